@@ -1,0 +1,1 @@
+"""Partitions, random streams and the search loop. Counts from 0 and prints nothing."""
