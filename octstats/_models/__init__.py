@@ -1,0 +1,1 @@
+"""Each fit, written once. Arguments are finite float arrays that have been checked."""

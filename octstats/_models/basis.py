@@ -1,0 +1,133 @@
+"""Which columns of a matrix are independent, and an orthonormal basis for them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._core.arrays import EPS, Floats, Ints, Mask
+
+# Up to this variance inflation the Gram matrix, with one refinement, is as accurate as QR.
+_GRAM_LIMIT = 1e6
+
+
+@dataclass(frozen=True)
+class Basis:
+    kept: Ints
+    """The columns that add rank to those before them."""
+    whitener: Floats
+    """Upper triangular; `A[:, kept] @ whitener` is orthonormal."""
+
+
+@dataclass(frozen=True)
+class Centre:
+    """Column means in two parts, so that a large offset costs no digits."""
+
+    rough: Floats
+    rest: Floats
+
+    def removed_from(self, X: Floats) -> Floats:
+        # One layout, whatever the caller's, keeps the last bits the same.
+        shifted: Floats = np.subtract(X, self.rough, order="F")
+        shifted -= self.rest
+        return shifted
+
+    @property
+    def mean(self) -> Floats:
+        return self.rough + self.rest
+
+
+def centred(X: Floats) -> tuple[Floats, Centre]:
+    shifted = np.array(X, order="F")
+    rough = shifted.sum(axis=0) / len(X)
+    shifted -= rough
+    rest = shifted.sum(axis=0) / len(X)
+    shifted -= rest
+    return shifted, Centre(rough, rest)
+
+
+def rounding_noise(lengths: Floats, offsets: Floats | float, rows: int) -> Floats:
+    """The length of the error in each column, from storing it with its offset and from factoring."""
+    return np.asarray(EPS * math.sqrt(rows) * (16 * lengths + 4 * np.abs(offsets)))
+
+
+def column_lengths(A: Floats) -> Floats:
+    """Euclidean lengths, safe from overflow and underflow."""
+    largest = np.abs(A).max(axis=0, initial=0)
+    scaled = A / np.where(largest > 0, largest, 1)
+    return np.asarray(largest * np.sqrt(np.einsum("ij,ij->j", scaled, scaled)))
+
+
+def gram_whitener(A: Floats, offsets: Floats | float = 0, penalty: float = 0) -> Floats | None:
+    """The inverse Cholesky factor of A'A + penalty I, or None where only QR can be trusted."""
+    with np.errstate(all="ignore"):
+        gram = A.T @ A
+        if penalty:
+            gram.flat[:: len(gram) + 1] += penalty
+        lengths = np.sqrt(gram.diagonal())
+        if not len(lengths):
+            return gram
+        if not 1e-140 < lengths.min() <= lengths.max() < 1e140:
+            return None
+        try:
+            whitener = np.linalg.inv(np.linalg.cholesky(gram).T)
+        except np.linalg.LinAlgError:
+            return None
+        weights = lengths + 1e3 * rounding_noise(lengths, offsets, len(A)) * math.sqrt(_GRAM_LIMIT)
+        return whitener if np.square(whitener * weights[:, None]).sum(axis=1).max() < _GRAM_LIMIT else None
+
+
+def pivoted(R: Floats, noise: Floats, most: int) -> tuple[Basis, Floats]:
+    """Drop each column of a triangular factor that the earlier ones explain to within their noise.
+
+    Columns beyond `len(noise)` ride along. Returns the basis, and their coordinates in it.
+    """
+    kept = np.arange(len(noise))
+    dropped = np.flatnonzero(column_lengths(R[:, : len(noise)]) <= noise)
+    while True:
+        if len(dropped):
+            kept = np.delete(kept, dropped)
+            R = np.linalg.qr(np.delete(R, dropped, axis=1), mode="r")
+        rank = min(len(kept), len(R), most)
+        sound = _first_false(np.abs(R.diagonal()[:rank]) > noise[kept[:rank]])
+        whitener = np.linalg.inv(R[:sound, :sound])
+        sound = _first_false(noise[kept[:sound]] @ np.abs(whitener) < 1)
+        if sound == rank:
+            return Basis(kept[:rank], whitener), R[:rank, len(kept) :]
+        dropped = np.array([sound])
+
+
+def _first_false(flags: Mask) -> int:
+    return len(flags) if flags.all() else int(flags.argmin())
+
+
+def qr_basis(
+    A: Floats, B: Floats, offsets: Floats | float, penalty: float, most: int
+) -> tuple[Basis, Floats]:
+    """By Householder QR: the basis of A with its penalty rows, and the coordinates of B in it."""
+    width = A.shape[1]
+    stacked = np.hstack([A, B])
+    if penalty:
+        stacked = np.vstack([stacked, math.sqrt(penalty) * np.eye(width, stacked.shape[1])])
+    R = np.linalg.qr(stacked, mode="r")
+    return pivoted(
+        R, rounding_noise(column_lengths(R[:, :width]), offsets, len(A)), width if penalty else most
+    )
+
+
+def basis_of(A: Floats, offsets: Floats | float = 0, penalty: float = 0, most: int | None = None) -> Basis:
+    """`offsets` were subtracted from the columns; `most` is the highest rank that A can have."""
+    most = len(A) if most is None else most
+    whitener = gram_whitener(A, offsets, penalty) if penalty or A.shape[1] <= most else None
+    if whitener is not None:
+        return Basis(np.arange(A.shape[1]), whitener)
+    return qr_basis(A, A[:, :0], offsets, penalty, most)[0]
+
+
+def inverses(stack: Floats) -> Floats:
+    """The inverse of each matrix, or NaN for a singular one."""
+    try:
+        return np.linalg.inv(stack)
+    except np.linalg.LinAlgError:
+        singular = (np.linalg.slogdet(stack)[0] == 0)[..., None, None]
+        return np.where(singular, np.nan, np.linalg.inv(np.where(singular, np.eye(stack.shape[-1]), stack)))
