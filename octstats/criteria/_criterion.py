@@ -1,0 +1,111 @@
+"""What the built-in criteria share: checking their data, and the offer of a fast scorer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from .._core.arrays import Array, Floats, Ints, Mask
+from .._core.calls import Runner
+from .._core.data import all_finite, check_same_rows, finite, float_matrix
+from .._core.errors import BadType, BadValue, named
+from .._core.scoring import Validation
+from .._core.search import changed
+
+
+@dataclass(frozen=True)
+class Problem:
+    X: Floats
+    y: Array
+    validation: Validation
+    forward: bool
+    run: Runner
+
+
+class FoldScorer(ABC):
+    """Rates many selections on all sets at once. It answers NaN where it cannot vouch for a loss."""
+
+    @abstractmethod
+    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
+        """Shape (sets, candidates). The candidates are all to be added, or all to be removed."""
+
+    def losses(self, selected: Mask) -> Floats | None:
+        """Shape (sets,), or None to leave them all to the plain call."""
+        if not selected.any():
+            return None
+        last = selected.nonzero()[0][-1:]
+        return self.changed_losses(changed(selected, last[0]), last)[:, 0]
+
+
+class Criterion(ABC):
+    """The base of the built-in criteria."""
+
+    has_scorer: ClassVar[bool] = True
+    in_sample_only: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        vars(self).update(named(type(self).__name__)(self._checked_fields)())
+
+    def _checked_fields(self) -> dict[str, Any]:
+        return {}
+
+    def __call__(self, *data: Any) -> float:
+        return named(type(self).__name__)(self._checked_loss)(data)
+
+    def _checked_loss(self, data: tuple[Any, ...]) -> float:
+        if len(data) not in (2, 4):
+            raise BadType(f"takes (Xtrain, ytrain, Xtest, ytest) or (X, y), not {len(data)} arguments")
+        self.check_use(2, in_sample=len(data) == 2)
+        suffixes = ("",) if len(data) == 2 else ("train", "test")
+        bound, responses = self.read_responses({f"y{suffix}": y for suffix, y in zip(suffixes, data[1::2])})
+        parts = []
+        for suffix, given, y in zip(suffixes, data[::2], responses):
+            X = self.read_predictors(given, f"X{suffix}")
+            check_same_rows(**{f"X{suffix}": X, f"y{suffix}": y})
+            parts += [X, y]
+        if not parts[0].shape[0]:
+            raise BadValue("there are no training rows")
+        for stem, train, test in zip("Xy", parts, parts[2:]):
+            if train.shape[1:] != test.shape[1:]:
+                raise BadValue(f"{stem}train has shape {train.shape} but {stem}test has {test.shape}")
+        return bound.loss_of(*parts)
+
+    def check_use(self, data_arguments: int, in_sample: bool) -> None:
+        name = f"criteria.{type(self).__name__}"
+        if data_arguments != 2:
+            raise BadType(f"{name} takes two data arguments, X and y, not {data_arguments}")
+        if self.in_sample_only and not in_sample:
+            raise BadValue(f"{name} judges a fit on its own rows; use it as c(X, y), or with 'CV', 'none'")
+
+    def read_predictors(
+        self, value: Any, name: str, rows: Mask | None = None, columns: Mask | None = None
+    ) -> Any:
+        """X as `loss` takes it. If given, only these rows and columns will be used."""
+        return finite_where_used(float_matrix(value, name), name, rows, columns)
+
+    @abstractmethod
+    def read_responses(self, values: Mapping[str, Any], rows: Mask | None = None) -> tuple[Self, list[Any]]:
+        """Each y as `loss` takes it, and the criterion that goes with them."""
+
+    @abstractmethod
+    def loss(self, Xtrain: Any, ytrain: Any, Xtest: Any, ytest: Any) -> float:
+        """The plain call, on data that has been read."""
+
+    def loss_of(self, *parts: Any) -> float:
+        return self.loss(*(parts * 2 if len(parts) == 2 else parts))
+
+    def scorer(self, problem: Problem) -> FoldScorer:
+        raise NotImplementedError
+
+
+def finite_where_used(values: Floats, name: str, rows: Mask | None, columns: Mask | None = None) -> Floats:
+    if all_finite(values):
+        return values
+    used = np.ones(values.shape, dtype=bool)
+    if rows is not None:
+        used[~rows] = False
+    if columns is not None:
+        used[:, ~columns] = False
+    return finite(np.where(used, values, 0), name)
