@@ -1,0 +1,77 @@
+"""Tell a file's format from its content, and hand it to that format's reader."""
+
+import gzip
+import io
+import struct
+import zlib
+from pathlib import Path
+from typing import Any
+
+from .mat5 import is_mat5, read_mat4, read_mat5
+from .mat73 import is_mat73, read_mat73
+from .numeric_text import read_numeric_text
+from .octave_binary import MAGIC, BinaryReader
+from .octave_text import TextReader, is_octave_text
+from .values import MOST_UNPACKED_BYTES, Reading, Unreadable
+
+# How gzip, scipy and h5py report a damaged file.
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    LookupError,
+    EOFError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    struct.error,
+    zlib.error,
+)
+
+
+def read_file(path: Path, reading: Reading) -> Any:
+    """A dict of variables, or the numbers of a plain text file."""
+    with path.open("rb") as file:
+        data = file.read(128)
+        if not is_mat73(data):
+            file.seek(0)
+            data = file.read()
+    try:
+        if is_mat73(data):
+            return read_mat73(path, reading)
+        return _read(_gunzipped(data, reading) if data.startswith(b"\x1f\x8b") else data, reading)
+    except Unreadable:
+        raise
+    except _DAMAGE as error:
+        raise Unreadable(f"it is truncated or damaged: {error}") from None
+
+
+def _read(data: bytes, reading: Reading) -> Any:
+    if data.startswith(MAGIC):
+        return BinaryReader(data, reading).variables()
+    if is_mat5(data):
+        return read_mat5(data, reading)
+    if is_octave_text(data):
+        return TextReader(data, reading).variables()
+    if data.startswith((b"MATLAB ", b"Octave-1")):
+        raise Unreadable("it is truncated or damaged in its header, or is a gzipped v7.3 file")
+    if data.startswith(b"\x89HDF"):
+        raise Unreadable("Octave's -hdf5 format is not read; save it again with -v7 or -binary")
+    # Version 4 has no signature, only a small type number in either byte order.
+    if len(data) > 20 and (data[2:4] == b"\0\0" or data[:3] in (b"\0\0\3", b"\0\0\4")) and any(data[:20]):
+        return read_mat4(data, reading)
+    return read_numeric_text(data)
+
+
+def _gunzipped(data: bytes, reading: Reading) -> bytes:
+    claimed = int.from_bytes(data[-4:], "little")
+    # Deflate packs at most 1032 to 1; a larger claim is the chance end of a truncated file.
+    if MOST_UNPACKED_BYTES < claimed < 1100 * len(data):
+        reading.unpack(claimed)
+    unpacked = io.BytesIO()
+    with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+        while chunk := stream.read(2**20):
+            reading.unpack(len(chunk))
+            unpacked.write(chunk)
+            if not any(unpacked.getbuffer()[:128]):
+                break
+    return unpacked.getvalue()
