@@ -1,0 +1,27 @@
+"""Select among the ingredients of cement, forward and then backward: `python -m octstats`."""
+
+import numpy as np
+
+from . import cvpartition, load, mldivide, sequentialfs, statset
+from ._core.arrays import Floats
+
+
+def sse(Xtrain: Floats, ytrain: Floats, Xtest: Floats, ytest: Floats) -> float:
+    b = mldivide(np.column_stack([np.ones(len(Xtrain)), Xtrain]), ytrain)
+    return float(np.sum((ytest - b[0] - Xtest @ b[1:]) ** 2))
+
+
+def main() -> None:
+    d = load("hald")
+    cv = cvpartition(13, "LeaveOut")
+    print("Which ingredients predict the heat of cement? Least squares, by leave-one-out.\n")
+    tf = sequentialfs(sse, d.ingredients, d.heat, "CV", cv, "Options", statset("Display", "iter"))
+    print("tf =", tf.astype(int))
+    print("\nThe same, backward from all four.\n")
+    tf, history = sequentialfs(sse, d.ingredients, d.heat, "CV", cv, "Direction", "backward", nargout=2)
+    print("tf =", tf.astype(int))
+    print(f"history =\n\n{history}")
+
+
+if __name__ == "__main__":
+    main()

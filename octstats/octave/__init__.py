@@ -1,0 +1,1 @@
+"""Octave's surface: option tables, nargout, counting from 1, printed text."""

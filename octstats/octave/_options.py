@@ -1,0 +1,118 @@
+"""The one parser of name/value pairs and keywords, and the edge where 1 becomes 0."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays import Ints
+from .._core.data import as_array
+from .._core.errors import BadType, BadValue, shown
+from .._core.scalars import integer, is_default
+
+ALIASES = {"k": "kfold"}
+_NO_VALUE = object()
+
+
+def as_given(value: Any, name: str) -> Any:
+    return value
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    convert: Callable[[Any, str], Any] = as_given
+    default: Any = None
+    alone: bool = False
+    """Whether the name may come without a value, which is then True."""
+
+
+class OptionTable:
+    def __init__(self, *options: Option) -> None:
+        self.options = {option.name.lower(): option for option in options}
+        self._defaults = {option.name: option.default for option in options}
+
+    def find(self, name: str, *, keyword: bool = False) -> Option:
+        key = (name.replace("_", "") if keyword else name).lower()
+        option = self.options.get(key) or self.options.get(ALIASES.get(key, ""))
+        if option is None:
+            raise (BadType if keyword else BadValue)(f"unknown option {name!r}; {self._offer(key)}")
+        return option
+
+    def _offer(self, key: str) -> str:
+        import difflib
+
+        close = [full for full in self.options if full.startswith(key)] or difflib.get_close_matches(
+            key, self.options, 1
+        )
+        if close:
+            return f"write {' or '.join(repr(self.options[full].name) for full in close)} in full"
+        return f"the options are {', '.join(self._defaults)}"
+
+    def given(self, pairs: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """The options that were named, converted; None for those that ask for their default."""
+        values = dict(self._pairs(pairs))
+        for keyword, value in keywords.items():
+            option = self.find(keyword, keyword=True)
+            if option.name in values:
+                raise BadType(f"{option.name} is given twice, the second time as the keyword {keyword}")
+            values[option.name] = value
+        return {name: self.converted(name, value) for name, value in values.items()}
+
+    def converted(self, name: str, value: Any) -> Any:
+        if value is _NO_VALUE:
+            return True
+        return None if is_default(value) else self.options[name.lower()].convert(value, name)
+
+    def parse(self, pairs: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """Every option's value."""
+        given = self.given(pairs, keywords)
+        return self._defaults | {name: value for name, value in given.items() if value is not None}
+
+    def _pairs(self, arguments: Sequence[Any]) -> Iterable[tuple[str, Any]]:
+        waiting = list(reversed(arguments))
+        while waiting:
+            name = waiting.pop()
+            if not isinstance(name, str):
+                raise BadType(
+                    f"expected the name of an option, such as {next(iter(self._defaults))!r}, not {shown(name)}"
+                )
+            option = self.find(name)
+            if option.alone and (not waiting or isinstance(waiting[-1], str)):
+                yield option.name, _NO_VALUE
+            elif waiting:
+                yield option.name, waiting.pop()
+            else:
+                raise BadValue(f"option {option.name!r} needs a value after it")
+
+
+def split_at_options(arguments: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+    """The leading arguments, and those from the first text on."""
+    first = next((place for place, value in enumerate(arguments) if isinstance(value, str)), len(arguments))
+    return arguments[:first], arguments[first:]
+
+
+def from_one(value: Any, name: str, highest: int, hint: str = "") -> Ints:
+    """Numbers from 1 to `highest`, as indices from 0."""
+    numbers = as_array(value, name).ravel()
+    if numbers.dtype.kind not in "iuf" or (numbers != np.floor(numbers)).any():
+        raise BadType(f"{name} must be given as whole numbers, not {shown(value)}")
+    if (numbers < 1).any():
+        raise BadValue(f"{name} counts from 1, as in Octave, so it cannot be {numbers.min():g}; add 1{hint}")
+    if (numbers > highest).any():
+        raise BadValue(f"{name} must be from 1 to {highest}, not {numbers.max():g}")
+    return numbers.astype(np.intp) - 1
+
+
+def output_count(nargout: object, most: int = 1) -> int:
+    if type(nargout) is int and 1 <= nargout <= most:
+        return nargout
+    wanted = integer(nargout, "nargout", 1)
+    if wanted > most:
+        raise BadValue(f"nargout must be at most {most}, not {wanted}")
+    return wanted
+
+
+def outputs(wanted: int, *values: Any) -> Any:
+    return values[0] if wanted == 1 else values[:wanted]

@@ -1,0 +1,81 @@
+"""The library's own uniform and normal streams."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from .._core.arrays import Floats
+from .._core.errors import BadType, shown
+from .._core.scalars import integer, is_default
+from .._core.streams import Lecuyer, Twister, Uniforms
+
+Seed: TypeAlias = "int | np.random.Generator | None"
+
+
+class Streams:
+    """Each generator is made on first use, from the key or else from fresh entropy."""
+
+    def __init__(self, key: Sequence[int] | None = None) -> None:
+        self._key = key
+        self.old: Lecuyer | None = None
+
+    @cached_property
+    def twister(self) -> Twister:
+        return Twister(self._key)
+
+    @cached_property
+    def normal(self) -> Twister:
+        return Twister(None if self._key is None else [*self._key, 1])
+
+    @property
+    def uniform(self) -> Uniforms:
+        return self.old or self.twister
+
+    @property
+    def touched(self) -> bool:
+        return self.old is not None or "twister" in vars(self) or "normal" in vars(self)
+
+
+_global = Streams()
+_private: ContextVar[Streams] = ContextVar("octstats streams")
+
+
+def current() -> Streams:
+    return _private.get(_global)
+
+
+@contextmanager
+def private_streams(key: Sequence[int]) -> Iterator[Streams]:
+    token = _private.set(Streams(key))
+    try:
+        yield current()
+    finally:
+        _private.reset(token)
+
+
+def seed_key(numbers: Sequence[float]) -> list[int]:
+    """Seeds as 32-bit words: rounded, held within range, and 0 for NaN and Inf."""
+    return [min(max(math.floor(x + 0.5), 0), 2**32 - 1) if math.isfinite(x) else 0 for x in numbers]
+
+
+class _Current:
+    """Follows the current uniform stream, even if a user's function reseeds it."""
+
+    def random(self, size: int, /) -> Floats:
+        return current().uniform.random(size)
+
+
+def uniforms_for(rng: object) -> Uniforms:
+    """The stream that the keyword `rng` asks for."""
+    if is_default(rng):
+        return _Current()
+    if isinstance(rng, np.random.Generator):
+        return rng
+    if not isinstance(rng, int | float | np.number):
+        raise BadType(f"rng must be an integer seed or a numpy Generator, not {shown(rng)}")
+    return Twister(seed_key([integer(rng, "rng", 0)]))

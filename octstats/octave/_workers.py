@@ -1,0 +1,106 @@
+"""UseParallel: a runner that spreads tasks over joblib's workers."""
+
+import pickle
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .._core.arrays import Array
+from .._core.calls import Runner, serially
+from .._core.errors import install_hint, warn
+from .._core.partition import slices
+from ._progress import progress_of
+from ._streams import current, private_streams
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CHUNKS_PER_WORKER = 16
+
+
+@contextmanager
+def runner_for(caller: str, parallel: bool) -> Iterator[Runner]:
+    if not parallel:
+        yield serially
+        return
+    try:
+        import cloudpickle  # noqa: F401
+        import joblib
+        import threadpoolctl
+    except ImportError:
+        warn(f"{caller}: running serially, since UseParallel needs joblib; {install_hint('parallel')}")
+        yield serially
+        return
+    # All cores, unless joblib.parallel_config says how many.
+    workers = joblib.parallel.get_active_backend()[1] or -1
+    with joblib.Parallel(workers, batch_size=1, return_as="generator", mmap_mode="c") as pool:
+        threads = {info["filepath"]: info["num_threads"] for info in threadpoolctl.threadpool_info()}
+        runner = _Pool(pool, joblib.effective_n_jobs(workers), min(threads.values(), default=1))
+        yield runner
+    if runner.drew:
+        # The next run must not repeat these numbers.
+        current().uniform.random(1)
+
+
+class _Pool:
+    """Each task has random streams of its own, keyed by the caller's streams and the task's number."""
+
+    def __init__(self, pool: Any, workers: int, threads: int) -> None:
+        self._pool, self._workers, self._threads = pool, workers, threads
+        self._job: object = None
+        self._parts: list[Array] = []
+        self._buffers: dict[tuple[int, int], Array] = {}
+        self._batches = 0
+        self.drew = False
+
+    def __call__(self, job: Callable[[T], R], tasks: Sequence[T], /) -> Iterator[R]:
+        from joblib import delayed
+
+        if job is not self._job:
+            self._job, self._parts = job, self._packed(job)
+        self._batches += 1
+        key = [*_stream_key(), self._batches]
+        chunks = slices(len(tasks), len(tasks) // (self._workers * _CHUNKS_PER_WORKER))
+        calls = (
+            delayed(_run_chunk)(tasks[chunk], chunk.start, key, self._threads, *self._parts)
+            for chunk in chunks
+        )
+        for results, drew in self._pool(calls):
+            self.drew |= drew
+            yield from results
+
+    def _packed(self, job: object) -> list[Array]:
+        """The job as arrays of bytes, which joblib shares with its workers once if they are large."""
+        import cloudpickle
+
+        buffers: list[pickle.PickleBuffer] = []
+        payload = cloudpickle.dumps(job, protocol=5, buffer_callback=buffers.append)
+        parts = [np.frombuffer(buffer.raw(), np.uint8) for buffer in buffers]
+        # joblib knows an array that it has shared by its identity.
+        shared = [self._buffers.setdefault((part.ctypes.data, len(part)), part) for part in parts]
+        return [np.frombuffer(payload, np.uint8), *shared]
+
+
+def _stream_key() -> list[int]:
+    """Follows every seed, yet draws nothing, so that later folds are those of a serial run."""
+    own = current()
+    return [zlib.crc32(np.float64(own.old.seed).tobytes() if own.old else own.twister.state.tobytes())]
+
+
+def _run_chunk(
+    tasks: Sequence[Any], first: int, key: list[int], threads: int, payload: Array, *buffers: Array
+) -> tuple[list[Any], bool]:
+    from threadpoolctl import threadpool_limits
+
+    job = pickle.loads(payload.data, buffers=[buffer.data for buffer in buffers])
+    results, drew = [], False
+    # BLAS rounds differently with another number of threads.
+    with threadpool_limits(threads), progress_of("", False):
+        for number, task in enumerate(tasks, first):
+            with private_streams([*key, number]) as streams:
+                results.append(job(task))
+                drew |= streams.touched
+    return results, drew

@@ -1,0 +1,36 @@
+"""Octave's backslash."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.data import all_finite, check_same_rows, float_matrix
+from .._core.errors import public
+from .._models.least_squares import minimum_norm
+from ._options import output_count
+
+
+@public
+def mldivide(A: ArrayLike, b: ArrayLike, *, nargout: int = 1) -> Any:
+    r"""``A \ b``: the least-squares solution of A x = b, and the shortest one if the rank is short.
+
+    A 1-D ``A`` is a column. ``x`` is 1-D if ``b`` is. NaN or Inf in the data gives NaN.
+
+    Examples
+    --------
+    >>> from octstats import mldivide
+    >>> mldivide([[1, 1], [1, 2], [1, 3]], [3, 5, 7]).round(6)
+    array([1., 2.])
+    """
+    output_count(nargout)
+    matrix, right = float_matrix(A, "A"), float_matrix(b, "b")
+    if np.ndim(A) == 0:
+        solution = (right / matrix).reshape(np.shape(b))
+        return solution if solution.ndim else float(solution)
+    check_same_rows(A=matrix, b=right)
+    solution = np.full((matrix.shape[1], right.shape[1]), np.nan)
+    if all_finite(matrix):
+        known = np.isfinite(right).all(axis=0)
+        solution[:, known] = minimum_norm(matrix, right[:, known])[0]
+    return solution if np.ndim(b) == 2 else solution[:, 0]
