@@ -41,8 +41,9 @@ from ._models.ridge_path import (
 
 __all__ = [
     "alignScore", "bestPenalty", "crossError", "cvLoop", "earlier", "foldError", "foldIds", "foldResidual",
-    "foldSize", "gridAt", "gridBest", "gridErrors", "gridLoop", "heldRidge", "inFold", "keepAbove", "keepBest",
-    "keptColumns", "outFold", "rowIds", "sameClass", "spreadScore", "stratified", "tunedRidge", "withinClass",
+    "foldSize", "gridAt", "gridBest", "gridErrors", "gridLoop", "heldRidge", "inFold", "keepAbove",
+    "keepBest", "keptColumns", "outFold", "rowIds", "sameClass", "spreadScore", "stratified", "tunedRidge",
+    "withinClass",
 ]  # fmt: skip
 
 
@@ -301,7 +302,7 @@ def spreadScore(x: ArrayLike) -> Floats:
 
 @public
 def alignScore(x: ArrayLike, y: ArrayLike) -> Floats:
-    """How strongly each column moves with y: ``(n - 1) / n * abs(corr) * std(y)``; 0 for a constant column."""
+    """How strongly each column moves with y: ``(n - 1) / n * abs(corr) * std(y)``, or 0 if constant."""
     X, Y = _problem(x, y)
     variances, products = _moments(X, Y[:, 0] - Y.sum() / max(len(Y), 1))
     return np.abs(products) / (len(X) * np.sqrt(np.where(variances > 0, variances, 1)))

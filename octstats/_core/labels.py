@@ -34,6 +34,12 @@ class Labels:
     def among(self, rows: Mask) -> "Labels":
         return _without_unused(self.codes[rows], self.levels)
 
+    def spread(self, known: Mask) -> "Labels":
+        """The reverse of `among`: the other rows are missing."""
+        codes = np.full(len(known), MISSING)
+        codes[known] = self.codes
+        return Labels(codes, self.levels)
+
     def by_appearance(self) -> "Labels":
         first_row = np.full(len(self.levels) + 1, len(self.codes))
         np.minimum.at(first_row, self.codes, np.arange(len(self.codes)))
@@ -61,7 +67,7 @@ def encode(value: Any, name: str, order: Order = "ascending") -> Labels:
         labels = _without_unused(np.append(categories.codes, MISSING)[value.cat.codes], categories.levels)
     elif np.ma.is_masked(value):
         known = ~as_vector(value.mask, name)
-        labels = _spread(encode(value.compressed(), name), known)
+        labels = encode(value.compressed(), name).spread(known)
     else:
         labels = _encode_array(as_vector(as_array(value, name), name), name)
     by_appearance = order == "appearance" or (order == "octave" and labels.is_text)
@@ -93,7 +99,7 @@ def encode_rows(value: Any, name: str) -> Labels:
     rows = np.flatnonzero(known)[np.unique(combined, return_index=True)[1]]
     parts = zip(*(column.levels[column.codes[rows]].tolist() for column in columns))
     levels = np.array([", ".join(map(level_text, part)) for part in parts])
-    return _spread(Labels(combined, levels), known).by_appearance()
+    return Labels(combined, levels).spread(known).by_appearance()
 
 
 def level_text(level: object) -> str:
@@ -105,13 +111,15 @@ def level_text(level: object) -> str:
 
 def _encode_array(array: Array, name: str) -> Labels:
     kind = array.dtype.kind
+    if kind == "U" and len(array) > 500 and (labels := _encode_by_hash(array, name)):
+        return labels
     if kind in "OUST":
         return _encode_objects(array, name)
     if kind not in "biufmM":
         raise BadType(f"{name} must hold real numbers, bools or text, not {array.dtype} values")
     if kind in "fmM" and np.isnan(array).any():
         known = ~np.isnan(array)
-        return _spread(_encode_array(array[known], name), known)
+        return _encode_array(array[known], name).spread(known)
     if kind in "biuf" and len(array) > 200:
         low, high = float(array.min()), float(array.max())
         if high - low < 4 * len(array) and max(-low, high) < 2**53:
@@ -121,6 +129,23 @@ def _encode_array(array: Array, name: str) -> Labels:
                 return _without_unused(whole, np.arange(int(low), int(high) + 1).astype(array.dtype))
     levels, codes = np.unique(array, return_inverse=True)
     return Labels(codes, levels)
+
+
+def _encode_by_hash(array: Array, name: str) -> Labels | None:
+    """Text, without a Python string for each row. None if two labels collide."""
+    letters = np.ascontiguousarray(array).view(np.uint32).reshape(len(array), -1)
+    keys = np.einsum(
+        "ij,j->i", letters, np.cumprod(np.full(letters.shape[1], 2654435761, np.uint32), dtype=np.uint32)
+    )
+    # With few classes, a small table of the top bits tells them apart without a sort.
+    for buckets in (keys >> 24, keys):
+        hashed = _encode_array(buckets, name)
+        examples = np.empty(len(hashed.levels), dtype=np.intp)
+        examples[hashed.codes] = np.arange(len(array))
+        if (letters[examples].take(hashed.codes, 0) == letters).all():
+            distinct = _encode_objects(array[examples], name)
+            return Labels(distinct.codes[hashed.codes], distinct.levels)
+    return None
 
 
 def _encode_objects(array: Array, name: str) -> Labels:
@@ -148,12 +173,6 @@ def _is_missing(item: object) -> bool:
     if item is None or item is getattr(sys.modules.get("pandas"), "NA", None):
         return True
     return not item if isinstance(item, str | bytes) else bool(item != item)
-
-
-def _spread(labels: Labels, known: Mask) -> Labels:
-    codes = np.full(len(known), MISSING)
-    codes[known] = labels.codes
-    return Labels(codes, labels.levels)
 
 
 def _renumbered(codes: Ints, levels: Array, kept: Ints) -> Labels:

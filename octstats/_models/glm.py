@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from .._core.arrays import Floats
-from .basis import Centre, basis_of, centred, column_lengths
+from .basis import Centre, basis_of, centred, column_lengths, inverses
 from .families import Family
 from .least_squares import minimum_norm, solve
-from .links import Link
+from .links import LINKS, Link
 
 Status = Literal["converged", "separated", "unconverged"]
 
@@ -81,77 +82,95 @@ class Design:
 
 
 @dataclass(frozen=True)
+class Sample:
+    """What a model is fitted to. The columns of Q are orthonormal."""
+
+    model: Model
+    Q: Floats
+    y: Floats
+    weights: Floats
+    offset: Floats | float = 0
+
+    def scoring_step(self, eta: Floats, mu: Floats, origin: Floats | None = None) -> Floats:
+        information, residuals = self.model.working(eta, mu, self.y, self.weights)
+        if origin is not None:
+            residuals += origin
+        roots = np.sqrt(information, out=information)
+        weighted = self.Q * roots[:, None]
+        residuals *= roots
+        gram, gradient = weighted.T @ weighted, residuals @ weighted
+        inverse = inverses(gram)
+        # Later steps correct this one, so the normal equations serve unless the weights are extreme.
+        if not len(gram) or 0 < inverse.trace() * gram.trace() < 1e9:
+            return inverse @ gradient
+        if not np.isfinite(gram.sum() + gradient.sum()):
+            return np.full(len(gram), np.nan)
+        return solve(weighted, residuals[:, None]).coefficients[:, 0]
+
+
 class Fit:
-    coordinates: Floats
-    eta: Floats
-    mu: Floats
-    deviance: float
     status: Status = "unconverged"
+
+    def __init__(self, sample: Sample, coordinates: Floats) -> None:
+        self._sample, self.coordinates = sample, coordinates
+        self.eta: Floats = sample.Q @ coordinates + sample.offset
+        self.mu = sample.model.mean(self.eta)
+
+    @cached_property
+    def deviance(self) -> float:
+        with np.errstate(all="ignore"):
+            value = float(self._sample.model.deviance(self._sample.y, self.mu, self._sample.weights))
+        return math.inf if math.isnan(value) else value
 
 
 def fit_glm(
-    model: Model,
-    Q: Floats,
-    y: Floats,
-    weights: Floats,
-    offset: Floats | float = 0,
-    tolerance: float = 0,
-    most_steps: float = 100,
-    start: Floats | None = None,
+    sample: Sample, tolerance: float = 0, most_steps: float = 100, start: Floats | None = None
 ) -> Fit:
-    """Fit on orthonormal columns Q. A step that raises the deviance is halved."""
-
-    def at(coordinates: Floats) -> Fit:
-        eta = Q @ coordinates + offset
-        mu = model.mean(eta)
-        return Fit(coordinates, eta, mu, float(np.fmin(model.deviance(y, mu, weights), np.inf)))
-
-    def step_from(eta: Floats, mu: Floats, origin: Floats | float) -> tuple[Floats, float]:
-        information, residuals = model.working(eta, mu, y, weights)
-        roots = np.sqrt(information / information.max())
-        target = (residuals + origin) * roots
-        if not np.isfinite(target).all():
-            return np.full(Q.shape[1], np.nan), 0
-        return solve(Q * roots[:, None], target[:, None]).coefficients[:, 0], float(np.abs(target).mean())
-
+    """Fisher scoring. A step that raises the deviance is halved."""
     with np.errstate(all="ignore"):
-        if start is None:
-            level = np.array([y @ weights / weights.sum()]).clip(*model.family.bounds)
-            fit = at(Q.T @ (np.full(len(y), np.nan_to_num(model.link.of_mean(level))[0]) - offset))
-            guess = _first_guess(model.family, y, weights)
-            eta = model.link.of_mean(guess)
-            fit = min(fit, at(step_from(eta, guess, eta - offset)[0]), key=lambda tried: tried.deviance)
-        else:
-            fit = at(start)
-        status: Status = "unconverged"
-        steps = 0
-        while status == "unconverged" and steps < most_steps:
+        fit = _first_fit(sample) if start is None else Fit(sample, start)
+        # A predictor of all zeros needs a yardstick other than its own size.
+        least_size = 0 if sample.model.family.has_dispersion and sample.model.link is not LINKS["log"] else 1
+        steps, last_change = 0, 0.0
+        while fit.status == "unconverged" and steps < most_steps:
             steps += 1
-            step, misfit = step_from(fit.eta, fit.mu, 0)
-            for halvings in range(30):  # noqa: B007
-                tried = at(fit.coordinates + step)
-                change = float(np.abs(tried.eta - fit.eta).max())
-                size = float(np.abs(fit.eta).max())
-                settled = change <= max(tolerance * size, FINEST_TOLERANCE * (size + min(misfit, 1)))
-                if settled or tried.deviance <= fit.deviance * (1 + 1e-10):
-                    break
-                step = step / 2
-            else:
-                break
-            if settled and halvings:
-                break
-            if settled:
-                status = "converged"
-            elif change > 1e-4 * size and abs(fit.deviance - tried.deviance) <= 1e-12 * (
-                fit.deviance + weights.mean()
-            ):
-                # The predictor keeps moving though the fit no longer improves.
-                status = "separated" if not model.family.has_dispersion else status
-            fit = tried
-    return Fit(fit.coordinates, fit.eta, fit.mu, fit.deviance, status)
+            step = sample.scoring_step(fit.eta, fit.mu)
+            size = float(np.abs(fit.eta).max())
+            negligible = max(tolerance * size, FINEST_TOLERANCE * (size + least_size))
+            tried = Fit(sample, fit.coordinates + step)
+            change = float(np.abs(tried.eta - fit.eta).max())
+            if change <= negligible:
+                tried.status = "converged"
+            elif not change < min(last_change / 4, size / 4):
+                while not tried.deviance <= fit.deviance * (1 + 1e-10):
+                    step, change = step / 2, change / 2
+                    if not negligible < change < math.inf:
+                        return fit
+                    tried = Fit(sample, fit.coordinates + step)
+                if change > 1e-4 * size and _has_stalled(sample, fit, tried):
+                    tried.status = "separated"
+            fit, last_change = tried, change
+    return fit
 
 
-def _first_guess(family: Family, y: Floats, weights: Floats) -> Floats:
-    if family.name == "binomial":
-        return (weights * y + 0.5) / (weights + 1)
-    return y + 0.25 if family.name == "poisson" else y
+def _has_stalled(sample: Sample, fit: Fit, tried: Fit) -> bool:
+    gain = abs(fit.deviance - tried.deviance)
+    return not sample.model.family.has_dispersion and gain <= 1e-12 * (
+        fit.deviance + sample.weights.sum() / len(sample.y)
+    )
+
+
+def _first_fit(sample: Sample) -> Fit:
+    """One step from the responses themselves or, if that leaves the distribution's range, their mean."""
+    model, y, weights = sample.model, sample.y, sample.weights
+    if model.family.name == "binomial":
+        guess = (weights * y + 0.5) / (weights + 1)
+    else:
+        guess = y + 0.25 if model.family.name == "poisson" else y
+    eta = model.link.of_mean(guess)
+    fit = Fit(sample, sample.scoring_step(eta, guess, eta - sample.offset))
+    if model.family.bounds[0] < fit.mu.min() and fit.mu.max() < model.family.bounds[1]:
+        return fit
+    level = np.nan_to_num(model.link.of_mean(np.array([guess @ weights / weights.sum()])))
+    constant = Fit(sample, (np.full(len(y), level[0]) - sample.offset) @ sample.Q)
+    return fit if fit.deviance < constant.deviance else constant

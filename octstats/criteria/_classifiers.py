@@ -16,6 +16,7 @@ from .._models.neighbours import inverse_variances, majority, nearest
 from ._criterion import Criterion, FoldScorer, Problem
 from ._discriminant_scorer import DiscriminantScorer
 from ._knn_scorer import KnnScorer
+from ._on_basis import OnBasis
 
 
 class _Classifier(Criterion):
@@ -76,7 +77,8 @@ class discriminant(_Classifier):
         return int(np.count_nonzero(model.predict(Xtest) != ytest))
 
     def scorer(self, problem: Problem) -> FoldScorer:
-        return DiscriminantScorer(problem, KINDS[self.kind], self._shares)
+        scorer = DiscriminantScorer(problem, KINDS[self.kind], self._shares)
+        return scorer if KINDS[self.kind].diagonal else OnBasis(scorer, problem)
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from .._core.arrays import Floats, Mask
 from .._core.data import as_floats
 from .._core.errors import BadValue
 from .._models.families import FAMILIES, read_family, read_response
-from .._models.glm import Design, Model, fit_glm
+from .._models.glm import Design, Model, Sample, fit_glm
 from .._models.least_squares import held_out_squared_error
 from .._models.links import LINKS, read_link
 from ._criterion import Criterion, FoldScorer, Problem, finite_where_used
 from ._deviance_scorer import DevianceScorer
 from ._linear_scorer import LinearScorer
+from ._on_basis import OnBasis
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,12 @@ class deviance(Criterion):
         model = self._model
         design, Q = Design.of(Xtrain, intercept=True)
         y, trials = np.ascontiguousarray(ytrain.T)
-        fit = fit_glm(model, Q, y, trials)
+        fit = fit_glm(Sample(model, Q, y, trials))
         y, trials = np.ascontiguousarray(ytest.T)
         with np.errstate(all="ignore"):
             return float(model.deviance(y, model.mean(design.columns(Xtest) @ fit.coordinates), trials))
 
     def scorer(self, problem: Problem) -> FoldScorer:
-        return LinearScorer(problem, 0, True) if self._is_linear else DevianceScorer(problem, self._model)
+        if self._is_linear:
+            return LinearScorer(problem, 0, True)
+        return OnBasis(DevianceScorer(problem, self._model), problem)

@@ -11,7 +11,7 @@ import numpy as np
 from .._core.arrays import Floats, Ints, Mask
 from .._core.partition import slices
 from .._models.basis import centred, column_lengths, inverses
-from .._models.glm import Design, Fit, Model, fit_glm
+from .._models.glm import Design, Fit, Model, Sample, fit_glm
 from ._criterion import FoldScorer, Problem
 
 _BATCH_CELLS = 2**16
@@ -41,7 +41,7 @@ class DevianceScorer(FoldScorer):
         )
         losses = np.full(len(candidates), np.nan)
         size = int(selected.sum())
-        if size + 2 >= len(y) or len(candidates) < 3 or not trials.any():
+        if size + 2 >= len(y) or not trials.any():
             return losses
         chosen = train[:, selected]
         design, Q = Design.of(chosen, intercept=True)
@@ -49,11 +49,14 @@ class DevianceScorer(FoldScorer):
         magnitudes = column_lengths(design.centre.removed_from(chosen)) + 1e-7 * np.abs(design.centre.rough)
         if Q.shape[1] <= size or (magnitudes @ np.abs(design.transform)).max(initial=0) > _MOST_GROWTH:
             return losses
-        fit = fit_glm(model, Q, y, trials, tolerance=1e-4, most_steps=_MOST_STEPS)
+        sample = Sample(model, Q, y, trials)
+        fit = fit_glm(sample, tolerance=1e-4, most_steps=_MOST_STEPS)
         if fit.status != "converged":
             return losses
         Qtest = design.columns(test[:, selected])
-        newton = _Newton(model, Q, y, trials, fit)
+        if np.abs(Qtest).max() > _MOST_GROWTH * Q[0, 0]:
+            return losses
+        newton = _Newton(sample, fit)
         for part in slices(len(candidates), max(_BATCH_CELLS // len(y), 4)):
             if adding:
                 extra, extra_test = _orthogonalised(
@@ -85,15 +88,16 @@ def _orthogonalised(train: Floats, test: Floats, Q: Floats, Qtest: Floats) -> tu
 
 
 class _Newton:
-    def __init__(self, model: Model, Q: Floats, y: Floats, trials: Floats, start: Fit) -> None:
-        self._model, self._Q, self._y, self._trials, self._start = model, Q, y, trials, start
+    def __init__(self, sample: Sample, start: Fit) -> None:
+        self._sample, self._start = sample, start
+        Q = sample.Q
         self._upper = np.triu_indices(Q.shape[1])
         fits = len(Q) * len(self._upper[0]) <= _MOST_PAIR_CELLS
         self._pairs = Q.T[self._upper[0]] * Q.T[self._upper[1]] if fits else None
 
     def settled(self, extra: Floats | None = None, constraints: Floats | None = None) -> Floats:
         """The coefficients with one extra column each, or held to `constraints @ b = 0`; NaN if unsure."""
-        model, Q = self._model, self._Q
+        model, Q = self._sample.model, self._sample.Q
         per_candidate = extra if extra is not None else constraints
         assert per_candidate is not None
         shared = Q.shape[1]
@@ -104,7 +108,7 @@ class _Newton:
         eta, mu = self._start.eta[None], self._start.mu[None]
         before = np.zeros(len(current))
         for number in range(_MOST_STEPS):
-            information, scores = model.working(eta, mu, self._y, self._trials)
+            information, scores = model.working(eta, mu, self._sample.y, self._sample.weights)
             scores *= information
             hessians, gradients = np.empty((*current.shape, current.shape[1])), np.empty(current.shape)
             hessians[:, :shared, :shared], gradients[:, :shared] = self._hessians(information), scores @ Q
@@ -149,7 +153,7 @@ class _Newton:
         return result
 
     def _hessians(self, information: Floats) -> Floats:
-        Q = self._Q
+        Q = self._sample.Q
         if self._pairs is None:
             return np.array([(rooted := Q * np.sqrt(weights)[:, None]).T @ rooted for weights in information])
         hessians = np.empty((len(information), Q.shape[1], Q.shape[1]))

@@ -117,6 +117,7 @@ class DiscriminantScorer(FoldScorer):
         else:
             absent = counts[:, :, 0] == 0
             scatter[absent], squares[absent], freedom[absent] = np.eye(*scatter.shape[2:]), 1, 1
+        freedom = np.where(freedom > 0, freedom, np.nan)
         return counts, means, scatter / freedom[..., None], squares / freedom
 
     def _errors(

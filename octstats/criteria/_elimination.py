@@ -33,7 +33,7 @@ class Elimination:
 
     def growth(self) -> Floats:
         """For each set and column, by how much a pivot on it would magnify rounding errors."""
-        growth = self._test / self._train
+        growth = np.abs(self._test) / self._train
         growth += 1
         growth *= self._sizes
         growth /= self._train
@@ -44,7 +44,7 @@ class Elimination:
         train, test = self._current_rows(column)
         squares, tested = train[:, column], test[:, column]
         size = self._sizes[:, column]
-        self.sound &= (size * (squares + tested) <= MOST_CANCELLATION * squares**2) & (squares > 0)
+        self.sound &= (size * (squares + np.abs(tested)) <= MOST_CANCELLATION * squares**2) & (squares > 0)
         multiples = train / squares[:, None]
         halves = test - 0.5 * tested[:, None] * multiples
         self._train -= multiples * train

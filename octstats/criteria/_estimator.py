@@ -69,11 +69,12 @@ class estimator(Criterion):
             numbers[:, numeric] = X.iloc[:, numeric].to_numpy(float, na_value=np.nan)
         else:
             numbers = X.reshape(len(X), -1) if X.dtype.kind == "f" and X.size else None
-        if numbers is not None and not self._imputes():
+        if numbers is not None and not self.imputes:
             finite_where_used(float_matrix(numbers, name), name, rows, columns)
         return X
 
-    def _imputes(self) -> bool:
+    @property
+    def imputes(self) -> bool:
         return any(type(part).__name__.endswith("Imputer") for part in self.model.get_params().values())
 
     def read_responses(self, values: Mapping[str, Any], rows: Mask | None = None) -> tuple[Self, list[Any]]:

@@ -11,11 +11,11 @@ import numpy as np
 
 from .._core.arrays import Floats, Ints, Mask
 from .._core.partition import IN_NO_SET, Partition, Splits
-from .._models.basis import centred, inverses, rounding_noise
-from .._models.least_squares import solve
+from .._models.basis import inverses, rounding_noise
 from ._criterion import FoldScorer, Problem
 from ._elimination import MOST_CANCELLATION, Elimination, Leverages
 from ._moments import Columns, FullMoments, Moments, full_moments, moments_of
+from ._residuals import residuals_of
 
 _NO_CHANGE = -1
 _MOST_CELLS = 2**25
@@ -28,24 +28,6 @@ class _State:
     elimination: Elimination | Leverages
     places: Ints
     """Each column's place in the elimination, or _NO_CHANGE if adding or removing it keeps the span."""
-
-
-@dataclass(frozen=True)
-class _Residuals:
-    """Some columns and the responses, less their fit on the selection, over all rows."""
-
-    kept: Ints
-    """The selected columns that add rank, by place among those columns."""
-    whitener: Floats
-    coefficients: Floats
-    values: Floats
-    """The residuals, and an orthonormal basis in the places of the kept columns."""
-    penalty_rows: Floats | None
-    sizes: Floats
-    redundant: Mask
-    """The columns that the selection plainly explains."""
-    involved: Mask
-    """The kept columns that take part in explaining one."""
 
 
 def _sizes(squares: Floats, magnitudes: Floats, noise: Floats) -> Floats:
@@ -154,66 +136,24 @@ class LinearScorer(FoldScorer):
             elimination.pivot(place)
         return elimination
 
-    def _residuals(self, X: Floats, chosen: Ints) -> _Residuals | None:
-        """None if some chosen columns nearly, but not plainly, depend on the others."""
-        width = X.shape[1]
-        values = np.hstack([X, self._Y])
-        offsets = np.zeros(values.shape[1])
-        if self._intercept:
-            values, centre = centred(values)
-            offsets[:width] = centre.rough[:width]
-        lengths = np.sqrt(np.einsum("ij,ij->j", values, values))
-        A = values[:, chosen]
-        solution = solve(A, values, self._penalty, offsets[chosen])
-        kept, whitener = chosen[solution.basis.kept], solution.basis.whitener
-        coefficients = solution.coefficients[solution.basis.kept]
-        A = A[:, solution.basis.kept]
-        values[:, kept] = 0
-        coefficients[:, kept] = -whitener
-        values -= (coefficients.T @ A.T).T
-        penalty_rows = -np.sqrt(self._penalty) * coefficients if self._penalty else None
-
-        is_kept = np.zeros(len(lengths), dtype=bool)
-        is_kept[kept] = True
-        parts = np.abs(coefficients) * lengths[kept, None]
-        magnitudes = parts.sum(axis=0) + lengths * ~is_kept
-        own_noise = rounding_noise(lengths, offsets, len(X))
-        noise = own_noise[kept] @ np.abs(coefficients) + own_noise * ~is_kept
-        squares = np.einsum("ij,ij->j", values, values)
-        rounding = rounding_noise(magnitudes, 0, len(X)) / 8
-        takes_part = parts > 1e-4 * magnitudes
-        redundant = (
-            (np.sqrt(squares) <= rounding) & (takes_part | (parts <= 100 * rounding)).all(axis=0) & ~is_kept
-        )
-        redundant[width:] = False
-        if self._penalty:
-            redundant[:] = False
-            squares += self._penalty * (
-                np.square(coefficients).sum(axis=0) + ~is_kept * (np.arange(len(lengths)) < width)
-            )
-        if not (is_kept | redundant)[chosen].all() or not np.isfinite(squares).all():
-            return None
-        involved = takes_part[:, redundant].any(axis=1)
-        sizes = _sizes(squares, magnitudes, noise)
-        return _Residuals(
-            kept, whitener, coefficients, values, penalty_rows, sizes, redundant[:width], involved
-        )
-
     def _with_constant(self, by_column: Floats, width: int, value: float) -> Floats:
         """Make room for the intercept, between the predictors and the responses."""
         return np.insert(by_column, width, value, axis=-1) if self._intercept else by_column
 
+    def _penalty_rows(self, coefficients: Floats, width: int) -> Floats | None:
+        return (
+            self._with_constant(-np.sqrt(self._penalty) * coefficients, width, 0) if self._penalty else None
+        )
+
     def _for_adding(self, selected: Mask) -> _State | None:
         width = len(selected)
-        found = self._residuals(self._X, selected.nonzero()[0])
+        found = residuals_of(self._X, self._Y, selected.nonzero()[0], self._penalty, self._intercept)
         if found is None:
             return None
-        penalty_rows = (
-            None if found.penalty_rows is None else self._with_constant(found.penalty_rows, width, 0)
-        )
+        penalty_rows = self._penalty_rows(found.coefficients, width)
         X, Y = np.ascontiguousarray(found.values[:, :width]), found.values[:, width:]
         columns = Columns(X, Y, self._intercept, 0, self._padded(self._penalty * ~selected), penalty_rows)
-        sizes = self._with_constant(found.sizes, width, 1)
+        sizes = self._with_constant(_sizes(found.squares, found.magnitudes, found.noise), width, 1)
         elimination = self._started(
             columns, moments_of(columns, self._repetitions), sizes, found.kept.tolist()
         )
@@ -221,15 +161,15 @@ class LinearScorer(FoldScorer):
 
     def _for_removing(self, selected: Mask) -> _State | None:
         chosen = selected.nonzero()[0]
-        found = self._residuals(self._X[:, chosen], np.arange(len(chosen)))
+        found = residuals_of(
+            self._X[:, chosen], self._Y, np.arange(len(chosen)), self._penalty, self._intercept
+        )
         if found is None:
             return None
         rank, responses, whitener = len(found.kept), self._Y.shape[1], found.whitener
         terms = rank + self._intercept
         used = np.append(found.kept, len(chosen) + np.arange(responses))
-        penalty_rows = (
-            None if found.penalty_rows is None else self._with_constant(found.penalty_rows[:, used], rank, 0)
-        )
+        penalty_rows = self._penalty_rows(found.coefficients[:, used], rank)
         columns = Columns(
             found.values[:, found.kept], found.values[:, -responses:], self._intercept, 0, 0, penalty_rows
         )
@@ -249,8 +189,9 @@ class LinearScorer(FoldScorer):
         dual = FullMoments(train, vectors.transpose(0, 2, 1) @ moments.test @ vectors)
 
         stretch = np.abs(inverse).max(axis=(1, 2), initial=1)[:, None]
-        growth = stretch + found.sizes[found.kept].max(initial=0)
-        sizes = np.hstack([dual.diagonals[0][:, :rank] * growth, found.sizes[-responses:] * stretch])
+        own_sizes = _sizes(found.squares, found.magnitudes, found.noise)
+        growth = stretch + own_sizes[found.kept].max(initial=0)
+        sizes = np.hstack([dual.diagonals[0][:, :rank] * growth, own_sizes[-responses:] * stretch])
         whole = Elimination(dual, responses, sizes, self._shares, growth[:, 0] <= MOST_CANCELLATION)
         places = np.full(len(selected), _NO_CHANGE)
         places[chosen[found.kept]] = np.where(found.involved, _NO_CHANGE, np.arange(rank))

@@ -76,10 +76,10 @@ def numbers(array: Array) -> Any:
 
 def text(units: Array, encoding: str, reading: Reading) -> Any:
     """A char array of code units: one row is a str, several are an array of str without their padding."""
-    rows = np.moveaxis(units, 1, -1)
-    count = math.prod(rows.shape[:-1])
+    count = math.prod(units.shape[:1] + units.shape[2:])
     if count <= 1:
-        return _decoded(rows, encoding)
+        return _decoded(units, encoding)
+    rows = np.moveaxis(units, 1, -1)
     if not units.size:
         reading.expand(count * 4)
         return np.full(rows.shape[:-1], "")

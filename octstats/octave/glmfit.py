@@ -12,10 +12,10 @@ from .._core.errors import BadValue, public, warn
 from .._core.scalars import at_least_zero, is_default
 from .._core.struct import Struct
 from .._models.families import read_family, read_response
-from .._models.glm import Design, Fit, Model, fit_glm
+from .._models.glm import Design, Fit, Model, Sample, fit_glm
 from .._models.least_squares import solve
 from .._models.links import read_link
-from ._options import Option, OptionTable, output_count, outputs
+from ._options import Option, OptionTable, output_count
 from ._rows import complete_rows, with_gaps
 from .statset import FIELDS, settings_of, switch
 
@@ -120,18 +120,17 @@ def glmfit(X: ArrayLike, y: ArrayLike, *arguments: Any, nargout: int = 1, **keyw
     if not counts.all():
         Q = design.columns(predictors)
     start = _start(options["B0"], predictors, Q, options["Constant"])
-    fit = fit_glm(
-        model, Q, response, weights, offset, options["Options"]["TolX"], options["Options"]["MaxIter"], start
-    )
+    sample = Sample(model, Q, response, weights, offset)
+    fit = fit_glm(sample, options["Options"]["TolX"], options["Options"]["MaxIter"], start)
     b = design.in_original_units(fit.coordinates)
     _warn_about(fit, len(b))
     if wanted < 3:
-        return outputs(wanted, column_like(b, y), fit.deviance)
+        return column_like(b, y) if wanted == 1 else (column_like(b, y), fit.deviance)
 
     estimated = family.has_dispersion if options["EstDisp"] is None else options["EstDisp"]
     with np.errstate(all="ignore"):
-        residuals = _residuals(model, fit, response, trials, weights)
-        stats = _inference(model, fit, design, Q, response, weights, residuals["residp"], estimated)
+        residuals = _residuals(sample, fit, trials)
+        stats = _inference(sample, fit, design, residuals["residp"], estimated)
     stats.update({name: with_gaps(values, complete) for name, values in residuals.items()})
     for name in ("beta", "se", "t", "p", *residuals):
         stats[name] = column_like(stats[name], y)
@@ -150,18 +149,20 @@ def _start(b0: Floats | None, X: Floats, Q: Floats, constant: bool) -> Floats | 
 def _warn_about(fit: Fit, coefficients: int) -> None:
     if len(fit.coordinates) < coefficients:
         warn(
-            f"glmfit: the model has rank {len(fit.coordinates)} but {coefficients} coefficients, so they are not unique"
+            f"glmfit: the model has rank {len(fit.coordinates)} but {coefficients} coefficients, "
+            "so they are not unique"
         )
     if fit.status == "separated":
         warn(
-            "glmfit: the predictors separate some responses perfectly (separation), so the best coefficients are infinite"
+            "glmfit: the predictors separate some responses perfectly (separation), "
+            "so the best coefficients are infinite"
         )
     elif fit.status == "unconverged":
         warn("glmfit: the fit did not converge; raise MaxIter, or try another link")
 
 
-def _residuals(model: Model, fit: Fit, y: Floats, trials: Floats, weights: Floats) -> dict[str, Floats]:
-    family, mu = model.family, fit.mu
+def _residuals(sample: Sample, fit: Fit, trials: Floats) -> dict[str, Floats]:
+    family, y, weights, mu = sample.model.family, sample.y, sample.weights, fit.mu
     variance = family.variance(mu)
     return {
         "resid": (y - mu) * trials,
@@ -171,18 +172,10 @@ def _residuals(model: Model, fit: Fit, y: Floats, trials: Floats, weights: Float
     }
 
 
-def _inference(
-    model: Model,
-    fit: Fit,
-    design: Design,
-    Q: Floats,
-    y: Floats,
-    weights: Floats,
-    pearson: Floats,
-    estimated: bool,
-) -> Struct:
+def _inference(sample: Sample, fit: Fit, design: Design, pearson: Floats, estimated: bool) -> Struct:
     from scipy import special
 
+    model, Q, y, weights = sample.model, sample.Q, sample.y, sample.weights
     freedom = max(int(np.count_nonzero(weights)) - Q.shape[1], 0)
     fitted_scale = float(np.sqrt(pearson @ pearson / freedom)) if freedom else np.nan
     scale = fitted_scale if estimated else 1.0

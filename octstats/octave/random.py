@@ -171,7 +171,8 @@ def randn(*arguments: Any, nargout: int = 1) -> Any:
         raise BadValue("the old normal generator has no seed to return; use randn('state')")
     normal.seed(np.array(_seed_numbers(arguments), dtype="<f8").view("<u4").tolist())
     warn(
-        "randn: after randn('seed', s) the numbers are repeatable but not Octave's; use randn('state', s) in both"
+        "randn: after randn('seed', s) the numbers are repeatable but not Octave's; "
+        "use randn('state', s) in both"
     )
     return None
 
