@@ -4,6 +4,8 @@ import gzip
 import io
 import struct
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,6 @@ _DAMAGE = (
     OSError,
     OverflowError,
     RuntimeError,
-    struct.error,
     zlib.error,
 )
 
@@ -31,16 +32,25 @@ _DAMAGE = (
 def read_file(path: Path, reading: Reading) -> Any:
     """A dict of variables, or the numbers of a plain text file."""
     with path.open("rb") as file:
-        data = file.read(128)
-        if not is_mat73(data):
-            file.seek(0)
-            data = file.read()
-    try:
-        if is_mat73(data):
-            return read_mat73(path, reading)
+        if is_mat73(file.read(128)):
+            with _damage_as_unreadable():
+                return read_mat73(path, reading)
+    return read_content(path.read_bytes(), reading)
+
+
+def read_content(data: bytes, reading: Reading) -> Any:
+    with _damage_as_unreadable():
         return _read(_gunzipped(data, reading) if data.startswith(b"\x1f\x8b") else data, reading)
+
+
+@contextmanager
+def _damage_as_unreadable() -> Iterator[None]:
+    try:
+        yield
     except Unreadable:
         raise
+    except struct.error:
+        raise Unreadable("it is truncated or damaged: it holds less than it claims") from None
     except _DAMAGE as error:
         raise Unreadable(f"it is truncated or damaged: {error}") from None
 

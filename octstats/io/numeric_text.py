@@ -17,6 +17,7 @@ _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!|#
 _PERCENTAGE = re.compile(r"(?m)^[^#%\n]*[0-9]\xa0?%(?=[\t,;]|$| +[-+.0-9])")
 _QUOTED = re.compile(r'"([^"\n]*)"')
 _COMMA_IN_NUMBER = re.compile(r"[0-9],[0-9]")
+_COMMA_AMONG_BLANKS = re.compile(r"(?m)^(?=.*[0-9][ \t]+[-+.0-9]).*[0-9],[0-9].*")
 _PADDED_DECIMALS = re.compile(r"(?m)^[ \t]*[+-]?[0-9]+,0[0-9]+(?:\.[0-9]*)?[ \t]*$|^[ \t]*-0,[0-9]+[ \t]*$")
 _GROUPED_DIGITS = re.compile(r"(?<![0-9.])[0-9]{1,3}[ \xa0\u202f][0-9]{3}(?![0-9])")
 _DECIMAL_COMMA = "has a decimal comma or a thousands separator; write numbers such as 1234.5"
@@ -39,6 +40,8 @@ def read_numeric_text(data: bytes) -> Any:
         delimiter = "," if "," in text else None
     if delimiter == "," and all(line.count(",") <= 1 for line in lines):
         _refuse(_PADDED_DECIMALS, text, _DECIMAL_COMMA)
+    if delimiter == "," and (" " in text or "\t" in text):
+        _refuse(_COMMA_AMONG_BLANKS, text, _DECIMAL_COMMA)
     if delimiter == "\t":
         if " " in text or not text.isascii():
             _refuse(_GROUPED_DIGITS, text, _DECIMAL_COMMA)
@@ -109,12 +112,17 @@ def _diagnosis(lines: Sequence[str], delimiter: str | None, blank: str) -> Unrea
 
 
 def _cause(field: str, line: str, is_first: bool) -> str:
-    if is_first and re.search(r"[^\W\d_eE]", re.sub(r"(?i)\b(nan|inf)\b", "", line)):
+    words = re.split(r"[\s,;]+", line.strip())
+    if (
+        is_first
+        and re.search(r"[^\W\d_]", field)
+        and 2 * sum(map(bool, map(_NUMBER.fullmatch, words))) <= len(words)
+    ):
         return f"{line.strip()[:40]!r} is a header or other text, not numbers; delete it or start it with #"
     if not field:
         return "a field is empty; write NaN for a missing number"
-    if re.fullmatch(r"[-+0-9.,eE\s]+", field) and (
-        _COMMA_IN_NUMBER.search(line) or _GROUPED_DIGITS.search(field)
-    ):
-        return f"{line.strip()[:40]!r} {_DECIMAL_COMMA}"
+    if _COMMA_IN_NUMBER.search(field) or _GROUPED_DIGITS.fullmatch(field.lstrip("+-").partition(".")[0]):
+        return f"{field[:40]!r} {_DECIMAL_COMMA}"
+    if all(map(_NUMBER.fullmatch, field.split())):
+        return f"{field[:40]!r} is several numbers, but other lines separate theirs differently"
     return f"{field[:40]!r} is not a number"

@@ -1,6 +1,7 @@
 """Octave's binary format, which `save -binary` writes."""
 
 import math
+import struct
 from typing import Any, Literal
 
 import numpy as np
@@ -18,17 +19,20 @@ _TYPE_BY_NAME = 255
 class BinaryReader(OctaveReader):
     def __init__(self, data: bytes, reading: Reading) -> None:
         super().__init__(data, len(MAGIC[0]), reading)
-        self._order: Literal["little", "big"] = "little" if data.startswith(MAGIC[0]) else "big"
+        self._order: Literal["<", ">"] = "<" if data.startswith(MAGIC[0]) else ">"
         self._byte()
 
     def _byte(self) -> int:
         return self.take(1)[0]
 
     def _integer(self) -> int:
-        return int.from_bytes(self.take(4), self._order, signed=True)
+        return self._integers(1)[0]
+
+    def _integers(self, count: int) -> tuple[int, ...]:
+        return struct.unpack(f"{self._order}{count}i", self.take(4 * count))
 
     def _word(self) -> str:
-        return bytes(self.take(self._integer())).decode(errors="replace")
+        return str(self.take(self._integer()), errors="replace")
 
     def _raw(self, count: int, stored: Dtype | str) -> Array:
         dtype = np.dtype(stored).newbyteorder(self._order)
@@ -44,12 +48,12 @@ class BinaryReader(OctaveReader):
         return name, self._word()
 
     def shape(self) -> Shape:
-        return values.checked_shape(self._raw(-self._integer(), "i4").tolist())
+        return values.checked_shape(self._integers(min(-self._integer(), 99)))
 
     struct_shape = shape
 
     def diagonal_shape(self) -> Shape:
-        return values.checked_shape(self._raw(2, "i4").tolist())
+        return values.checked_shape(self._integers(2))
 
     def field_count(self) -> int:
         count = self._integer()
@@ -78,7 +82,8 @@ class BinaryReader(OctaveReader):
         return self.elements(math.prod(shape), dtype).reshape(shape, order="F")
 
     def characters(self) -> Array:
-        return self.matrix(np.dtype(np.uint8))
+        shape = self.shape()
+        return np.frombuffer(self.take(math.prod(shape)), np.uint8).reshape(shape, order="F")
 
     def sparse(self, dtype: Dtype) -> Any:
         shape, count = self.shape(), self._integer()

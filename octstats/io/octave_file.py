@@ -36,6 +36,7 @@ class UnknownType(Unreadable):
 class OctaveReader(ABC):
     def __init__(self, data: bytes, position: int, reading: Reading) -> None:
         self.data, self.position, self.reading = data, position, reading
+        self._view = memoryview(data)
 
     def variables(self) -> dict[str, Any]:
         found = {}
@@ -137,7 +138,8 @@ class OctaveReader(ABC):
 
     def skip_unknown(self, kind: str) -> None:
         raise UnknownType(
-            f"{self.reading.variable} has the unknown type {kind[:40]!r}, so the file is damaged or cannot be "
+            f"{self.reading.variable} has the unknown type {kind[:40]!r}, "
+            "so the file is damaged or cannot be "
             "read past it; name the variables before it to load those"
         )
 
@@ -178,7 +180,7 @@ class OctaveReader(ABC):
         if not 0 <= size <= len(self.data) - self.position:
             raise self.cut_short()
         self.position += size
-        return memoryview(self.data)[self.position - size : self.position]
+        return self._view[self.position - size : self.position]
 
     def cut_short(self) -> Unreadable:
         return Unreadable(

@@ -11,9 +11,10 @@ from . import values
 from .octave_file import Dtype, OctaveReader
 from .values import Reading, Shape, Unreadable
 
-_HEADER = re.compile(rb"[#%] *name: *([^\n]*?) *\n[#%] *type: *(?:global )?([^\n]*?) *\n")
 _COMMENTS = re.compile(rb"(?:\s++|[#%](?! *(?:name|type):)[^\n]*+\n)*+")
+_HEADER = re.compile(_COMMENTS.pattern + rb"[#%] *name: *+([^\n]*+)\n[#%] *type: *+(?:global )?([^\n]*+)\n")
 _KEYWORD = re.compile(rb"\s*+[#%] *+(\w++): *+([^\n]*+)\n")
+_SINGLE_STRING = re.compile(rb"# elements: 1\n# length: ([0-9]{1,18})\n")
 _LINE = re.compile(rb"([^\n]*+)\n")
 _COMPLEX_MARKS = bytes.maketrans(b"(,)", b"   ")
 
@@ -101,9 +102,8 @@ class TextReader(OctaveReader):
         return self.position == len(self.data)
 
     def header(self) -> tuple[str, str]:
-        self._match(_COMMENTS, "")
         name, kind = self._match(_HEADER, "'# name:' and '# type:'").groups()
-        return name.decode(errors="replace"), kind.decode(errors="replace")
+        return name.decode(errors="replace").strip(), kind.decode(errors="replace").strip()
 
     def shape(self) -> Shape:
         return self._dimensions() or self.diagonal_shape()
@@ -131,11 +131,15 @@ class TextReader(OctaveReader):
 
     def _string(self, length: int) -> bytes:
         string = bytes(self.take(length))
-        if self.take(1) != b"\n":
+        if bytes(self.take(1)) != b"\n":
             raise self._damaged(f"a string of {length} bytes")
         return string
 
     def characters(self) -> Array:
+        # Cells of labels hold thousands of these, so one pattern reads both lines.
+        if single := _SINGLE_STRING.match(self.data, self.position):
+            self.position = single.end()
+            return np.frombuffer(self._string(int(single[1])), np.uint8)[None]
         if shape := self._dimensions():
             return np.frombuffer(self._string(math.prod(shape)), np.uint8).reshape(shape, order="F")
         rows = [self._string(self._required("length")) for _ in range(self._required("elements"))]

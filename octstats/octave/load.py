@@ -73,7 +73,7 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
         if found[name] is None:
             raise BadValue(f"{name} in {file} is a {reading.left_out[name]}, which Python cannot represent")
     for name, kind in reading.left_out.items():
-        if reading.wants(name):
+        if name in found and reading.wants(name):
             outcome = f"{name} is left out: it is" if found[name] is None else f"None stands in {name} for"
             warn(f"load: in {file}, {outcome} a {kind}, which Python cannot represent")
     return Struct({name: found[name] for name in names or found if found[name] is not None})

@@ -1,0 +1,6 @@
+function handle = scoped_handle()
+  handle = @inner;
+end
+
+function inner()
+end

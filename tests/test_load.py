@@ -1,0 +1,368 @@
+import gzip
+import struct
+import sys
+import tracemalloc
+import warnings
+import zlib
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import io, sparse
+
+from octstats import OctstatsWarning, Struct, load
+from tests.recorded import FIXTURES
+
+FILES = FIXTURES / "files"
+
+
+def objects(*items, shape=-1):
+    return np.fromiter(items, object, len(items)).reshape(shape, order="F")
+
+
+CUBE = np.arange(1.0, 25).reshape((2, 3, 4), order="F")
+THIN = sparse.csc_array(([1.5, -2, 3], ([0, 2, 1], [0, 0, 3])), shape=(3, 4))
+# What make_files.m assigns, written out again.
+EXPECTED = {
+    "number": 2.5, "row": np.array([1.0, 2, 3]), "column": np.array([1.5, -2, 1e-300]),
+    "matrix": np.array([[1, 2, 3], [4, 5, np.pi]]), "cube": CUBE, "nothing": np.empty((0, 0)),
+    "no_rows": np.empty((0, 3)), "special": np.array([np.nan, np.nan, np.inf, -np.inf]),
+    "complex_number": 1 - 2j, "complex_matrix": np.array([[1 + 2j, 3], [complex(np.nan, 1), -4j]]),
+    "complex_cube": CUBE * 1j, "single_number": 1.5, "single_matrix": np.float32([[1, 2], [3, 0.1]]),
+    "single_complex": np.complex64([1 + 2j, 3]), "i8": np.int8([-128, 127]),
+    "u8": np.uint8([[1, 2], [3, 255]]), "i16": -5, "u16": np.uint16([65535, 1]), "i32": np.int32(CUBE),
+    "u32": np.uint32([2**32 - 1, 0]), "i64": np.int64([-(2**63), 2**63 - 1]),
+    "u64": np.array([2**64 - 1, 1], np.uint64), "truth": True, "mask": np.array([True, False, True]),
+    "masks": np.eye(2, dtype=bool), "range": np.arange(1.0, 6), "steps": np.array([0, 0.1, 0.2, 0.3]),
+    "down": np.array([5.0, 3, 1]), "no_range": np.empty(0), "diagonal": 2 * np.eye(2, 3),
+    "complex_diagonal": np.diag([1j, 2]), "single_diagonal": np.eye(2, dtype=np.float32),
+    "permutation": np.eye(3)[:, [1, 2, 0]], "row_permutation": np.eye(3)[[1, 2, 0]], "thin": THIN,
+    "complex_thin": THIN * 1j, "no_entries": sparse.csc_array((2, 3)), "text": "two words",
+    "quoted": "it's", "lines": "one\n# name: two\n", "no_text": "", "accents": "café ñ", "emoji": "a😀",
+    "names": np.array(["setosa", "versicolor"]), "accented_names": np.array(["é", "ab"]),
+    "labels": np.array(["oak", "élm", ""]),
+    "mixed": objects(1.0, np.array([1.0, 2, 3]), "a", objects(True), shape=(2, 2)),
+    "no_cells": np.empty((0, 0), object), "one_cell": objects(7.0),
+    "cell_cube": CUBE[:, :2, :2].astype(object), "no_fields": Struct(), "everywhere": np.array([7.0, 8]),
+    "record": Struct(a=1.0, inner=Struct(name="x", values=np.array([[1.0, 2], [3, 4]]))),
+    "records": objects(*(Struct(id=i + 1.0, name=name) for i, name in enumerate(["a", "bb", "ccc"]))),
+}  # fmt: skip
+
+
+def assert_as_expected(loaded):
+    for name in loaded:
+        value, expected = loaded[name], EXPECTED[name]
+        assert (type(value), getattr(value, "dtype", None)) == (
+            type(expected),
+            getattr(expected, "dtype", None),
+        ), name
+        assert Struct(value=value) == Struct(value=expected), name
+        assert not isinstance(value, np.ndarray) or value.flags.writeable
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(content):
+        path = tmp_path / "data.mat"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize("kind", ["text", "binary", "v6", "v7", "zip", "binary-zip"])
+def test_every_format_gives_the_same_variables(kind):
+    loaded = load(FILES / f"all-{kind}")
+    assert set(loaded) == set(EXPECTED)
+    assert_as_expected(loaded)
+    assert list(load(FILES / f"all-{kind}.mat", "row", "number")) == ["row", "number"]
+
+
+@pytest.mark.parametrize("kind", ["text", "binary", "v7"])
+def test_rarer_types(kind):
+    expected = Struct(thin_mask=THIN > 0, found=np.array([2, 3]), one_range=3, letters=np.full((2, 2), "ab"))
+    assert load(FILES / f"rare-{kind}") == expected
+
+
+def test_version_4_and_single_precision_storage():
+    loaded = load(FILES / "some-v4")
+    assert len(loaded) == 5
+    assert_as_expected(loaded)
+    assert_array_equal(load(FILES / "some-float-binary").matrix, np.float32(EXPECTED["matrix"]))
+
+
+def test_version_7_3():
+    pytest.importorskip("pymatreader")
+    with pytest.warns(OctstatsWarning, match="table is left out: it is a MATLAB table"):
+        loaded = load(FILES / "some-v7.3.mat")
+    assert len(loaded) == 16
+    assert_as_expected(loaded)
+
+
+def test_version_7_3_without_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pymatreader", None)
+    with pytest.raises(ImportError, match=r'^load: needs pymatreader; run `pip install "\.\[mat73\]"`'):
+        load(FILES / "some-v7.3.mat")
+
+
+@pytest.mark.parametrize(
+    "cause",
+    [
+        "link to something else",
+        "in another file",
+        "less than bad claims",
+        "nested deeper",
+        "an empty array has",
+    ],
+)
+def test_version_7_3_is_checked_before_it_is_read(cause, written):
+    h5py = pytest.importorskip("h5py")
+    pytest.importorskip("pymatreader")
+    path = written((FILES / "some-v7.3.mat").read_bytes())
+    with h5py.File(path, "a") as file:
+        if "link" in cause:
+            file["bad"] = h5py.ExternalLink(path.with_name("other.mat"), "/x")
+        elif "another" in cause:
+            file.create_dataset("bad", (1, 1), "f8", external=[(path.with_name("raw"), 0, 8)])
+        elif "less" in cause:
+            file.create_dataset("bad", (10**4, 10**4), "f8", chunks=True)
+        elif "empty" in cause:
+            file.create_dataset("bad", data=[10**5, 10**5]).attrs["MATLAB_empty"] = 1
+        else:
+            cell = file.create_dataset("bad", (1, 1), h5py.ref_dtype)
+            cell[0, 0] = cell.ref
+    with pytest.raises(ValueError, match=cause):
+        load(path, "bad")
+
+
+def test_ranges_end_where_octaves_do():
+    extra = load(FIXTURES / "extra.mat")
+    assert Struct(rows=extra.ranges) == Struct(rows=extra.written)
+
+
+def test_files_that_scipy_writes(tmp_path):
+    variables = {
+        name: EXPECTED[name] for name in ("accents", "names", "mask", "thin", "record", "single_complex")
+    }
+    io.savemat(tmp_path / "a.mat", variables, do_compression=True)
+    assert load(tmp_path / "a") == variables
+
+
+def test_octave_text_after_a_windows_editor(written):
+    content = b"\xef\xbb\xbf" + (FILES / "all-text.mat").read_bytes().replace(b"\n", b"\r\n")
+    assert load(written(content)) == EXPECTED
+
+
+@pytest.mark.parametrize("kind", ["text", "binary"])
+def test_functions_hide_nothing(kind):
+    path = FILES / f"handles-{kind}.mat"
+    with pytest.warns(OctstatsWarning, match="^load: .*Python cannot represent") as caught:
+        assert load(path) == Struct(before=1, holder=objects(1, None, 3), after=np.array([2, 3]))
+    assert len(caught) == 6
+    assert load(path, "after").after.tolist() == [2, 3]
+    with pytest.raises(ValueError, match="^load: plain in .* is a function handle"):
+        load(path, "plain")
+
+
+def mat5(*elements):
+    return b"MATLAB 5.0".ljust(124) + b"\x00\x01IM" + b"".join(elements)
+
+
+def element(kind, body):
+    return struct.pack("<II", kind, len(body)) + body + bytes(0 if kind == 15 else -len(body) % 8)
+
+
+def array(kind, shape, name, *parts):
+    sizes = element(5, struct.pack(f"<{len(shape)}i", *shape)) if shape else b""
+    return element(14, element(6, struct.pack("<II", kind, 0)) + sizes + element(1, name) + b"".join(parts))
+
+
+ONE = element(9, struct.pack("<d", 1))
+SCALAR = "# name: x\n# type: scalar\n1\n\n\n"
+
+
+def test_a_matlab_table_hides_nothing(written):
+    table = array(17, (), b"t", element(1, b"MCOS"), element(1, b"table"), array(6, (1, 1), b"", ONE))
+    with pytest.warns(OctstatsWarning, match="t is left out: it is a MATLAB table"):
+        assert load(written(mat5(table, array(6, (1, 1), b"x", ONE), array(6, (1, 1), b"", ONE)))) == {"x": 1}
+
+
+def test_an_unknown_type(written):
+    with pytest.warns(OctstatsWarning, match="it is a novelty"):
+        assert load(written("# name: n\n# type: novelty\n# size: 2\n1 2\n\n\n" + SCALAR)) == {"x": 1}
+    path = written(SCALAR + "# name: n\n# type: novelty\n" + SCALAR)
+    assert load(path, "x") == {"x": 1}
+    with pytest.raises(ValueError, match="unknown type 'novelty'"):
+        load(path)
+
+
+def text_variable(kind, *lines):
+    return "\n".join(["# name: x", f"# type: {kind}", *lines, ""])
+
+
+def binary_variable(kind, *integers, rest=b""):
+    head = b"Octave-1-L\0\1\0\0\0x\0\0\0\0\0\xff" + struct.pack("<i", len(kind)) + kind
+    return head + struct.pack(f"<{len(integers)}i", *integers) + rest
+
+
+BILLION = 10**9
+DAMAGED = [
+    (text_variable("matrix", f"# rows: {BILLION}", "# columns: 9", "1 2"), "9000000000 numbers for x, not 2"),
+    (text_variable("matrix", "# rows: -1"), "a count after 'rows:'"),
+    (text_variable("matrix", "# rows: 1", "1"), "'# columns:'"),
+    (text_variable("matrix", "# ndims: 2", "1 -1"), "is no size"),
+    (text_variable("int8 scalar", "300"), "only int8 numbers"),
+    (text_variable("scalar", "3.14")[:-1], "the end of a line"),
+    (text_variable("cell", f"# rows: {BILLION}", f"# columns: {BILLION // 100}"), "'# name:'"),
+    (text_variable("cell", "# rows: 1", "# columns: 1") * 100, "nested deeper than the limit of 64"),
+    (text_variable("string", "# elements: 1", f"# length: {BILLION}", "a"), "less than x claims"),
+    (text_variable("string", "# elements: 1", "# length: 1", "ab"), "a string of 1 bytes"),
+    (
+        text_variable("string", "# elements: 2", "# length: 1", "a", "# length: 2", "ab"),
+        "strings of one length",
+    ),
+    (text_variable("string", "# ndims: 2", f"{BILLION} 0", ""), "expand past the limit of 256 MiB"),
+    (text_variable("double_range", "# base, limit, increment", "1 Inf 1"), "expand past the limit"),
+    (text_variable("struct", "# ndims: 2", f"1 {BILLION}", "# length: 0"), "expand past the limit"),
+    (text_variable("struct", "# ndims: 2", "1 1", "# length: 1") + SCALAR, "is no cell"),
+    (
+        text_variable("struct", "# length: 1") + text_variable("cell", "# rows: 0", "# columns: 0"),
+        "differ in size",
+    ),
+    (
+        text_variable("sparse matrix", "# nnz: 0", "# rows: 1", f"# columns: {BILLION}"),
+        "expand past the limit",
+    ),
+    (text_variable("sparse matrix", "# nnz: 1", "# rows: 1", "# columns: 1", "2 1 1"), "within the size"),
+    (
+        text_variable("sparse matrix", "# nnz: 2", "# rows: 1", "# columns: 2", "1 2 1", "1 1 1"),
+        "out of order",
+    ),
+    (text_variable("permutation matrix", "# size: 2", "# orient: c", "1", "1"), "no permutation"),
+    (text_variable("permutation matrix", "# size: 2", "1", "2"), "'# orient:'"),
+    (binary_variable(b"matrix", -2, BILLION, 9, rest=b"\7"), "less than x claims"),
+    (binary_variable(b"matrix", -2, 1, 1, rest=b"\77"), "of no known kind"),
+    (binary_variable(b"scalar struct", -1), "less than x claims"),
+    (binary_variable(b"sparse bool matrix", -2, 1, 1, 1, 0, 1, 5, rest=b"\1"), "do not fit its size"),
+    (binary_variable(b"scalar").replace(b"\xff", b"\1"), "has no type"),
+    (mat5(array(6, (BILLION, 9), b"x", ONE)), "holds 1 numbers"),
+    (mat5(array(1, (BILLION, 1), b"x")), "less than it claims"),
+    (mat5(array(6, (1, 1), b"x", element(99, bytes(8)))), "99 is no type of number"),
+    (mat5(array(99, (1, 1), b"x")), "99 is no class"),
+    (mat5(ONE), "expected an array"),
+    (mat5(element(15, zlib.compress(struct.pack("<II", 14, 2**32 - 8)))), "limit of 2 GiB"),
+    (
+        mat5(element(15, zlib.compress(array(6, (1, 1), b"x", ONE) + bytes(10**7)))),
+        "not of the size that it claims",
+    ),
+    (struct.pack("<5i", 0, BILLION, 9, 0, 2) + b"x\0" + bytes(8), "damaged"),
+    (b"MATLAB 5.0 MAT-file", "in its header"),
+    (gzip.compress(bytes(10**7)), "no MAT file"),
+    ((FILES / "some-hdf5.mat").read_bytes(), "save it again with -v7"),
+    (b"", "no numbers"),
+]
+
+
+@pytest.mark.parametrize(("content", "cause"), DAMAGED, ids=[cause for _, cause in DAMAGED])
+def test_damage_is_named_without_a_large_allocation(content, cause, written):
+    load(FILES / "all-v7")
+    path = written(content)
+    tracemalloc.start()
+    with pytest.raises(ValueError, match=r"^load: cannot read .*data\.mat: ") as caught:
+        load(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert cause in str(caught.value)
+    assert peak < 10**7
+
+
+@pytest.mark.parametrize("name", ["all-text", "all-binary", "all-v6", "all-v7", "all-zip", "some-v4"])
+def test_a_cut_file_never_gives_a_wrong_value_and_a_mangled_one_only_value_errors(name, written, random):
+    content = (FILES / f"{name}.mat").read_bytes()
+    for place in random.integers(1, len(content), 120):
+        mangled = content[:place] + random.bytes(1) + content[place + 1 :]
+        for damaged in (content[:place], mangled):
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", OctstatsWarning)
+                try:
+                    loaded = load(written(damaged))
+                except ValueError as error:
+                    assert "data.mat" in str(error)  # noqa: PT017
+                    continue
+            if damaged is not mangled:
+                assert_as_expected(loaded)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1 2.5 -3\n4 5 6e1",
+        "\ufeff1,2.5,-3\r\n4,5,60\r\n",
+        "1;2.5;-3\r4;5;60\r;;\r",
+        "1\t2.5\t-3\t\n\t\t\t\n4\t5\t60\t\n",
+        "\t1\t\t2.5 -3\n  4\t5\t60",
+        "% a, b; c in 5%\n\n1, 2.5, -3, # first\n  +4 , 5., 6D1, % second\n\n",
+        "1 2.5 -3;\n4 5 60;\n",
+        "1, 2.5, \u22123;\n4, 5, 60\n",
+        '"1","2.5","-3"\n"4","5","60"\n',
+        b"# caf\xe9\n1 2.5 -3\n4 5 60\n",
+        gzip.compress(b"1 2.5 -3\n4 5 60\n"),
+    ],
+)
+def test_numeric_text(content, written):
+    assert load(written(content)).tolist() == [[1, 2.5, -3], [4, 5, 60]]
+
+
+def test_shapes_and_special_numbers_in_text(written):
+    assert_array_equal(load(written("NA\nNaN\n-Inf\n")), [np.nan, np.nan, -np.inf])
+    assert load(written("7")) == 7
+    assert load(written("1,2\n3,40\n")).tolist() == [[1, 2], [3, 40]]
+    assert_array_equal(load(FILES / "matrix.txt"), EXPECTED["matrix"])
+    with pytest.raises(ValueError, match="plain numeric text, so it has no variable 'x'"):
+        load(written("7"), "x")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("\nheight,weight\n1,2\n", "line 2: .*header"),
+        ("1;2\n1,5;2,5\n", "line 2: .*decimal comma"),
+        ("1,5 2,5\n", "line 1: .*decimal comma"),
+        ("1,5\t2\n3\t4,5\n", "line 1: .*decimal comma"),
+        ("1,5;\n2,5;\n3;\n", "line 3 .*decimal comma"),
+        ('1,"2,5"\n', "line 1: .*decimal comma"),
+        ("1,5\n2,05\n", "line 2: .*decimal comma"),
+        ("1,5\n2\n", "line 2 has 1 numbers .*decimal comma"),
+        ("1 234\t5\n2 345\t6\n", "line 1: .*thousands separator"),
+        ("1 234;5\n", "line 1: .*thousands separator"),
+        ("1,2,3\n4,,6\n", "line 2: a field is empty"),
+        ("1\t\t3\n4\t5\t\n", "line 1: a field is empty"),
+        ("1\t2\n3\t6,000.5\n", "line 2: .*thousands separator"),
+        ("1 2\n3, 4\n", "line 1: .*separate theirs differently"),
+        ("n/a,2,3\n", "line 1: 'n/a' is not a number"),
+        ("1 2\n3\n", "line 2 has 1 numbers but line 1 has 2"),
+        ("1 2\n3 x\n", "line 2: 'x' is not a number"),
+        ("1\n#N/A\n3\n", "line 2: .*error value"),
+        ("1,5%\n2,6%\n", "line 1: .*percentage"),
+        ("1 2\n".encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_text_that_could_be_misread(content, cause, written):
+    with pytest.raises(ValueError, match=cause):
+        load(written(content))
+
+
+def test_bundled_data():
+    hald, iris = load("hald"), load("fisheriris.mat")
+    assert_array_equal(hald.hald, np.column_stack([hald.ingredients, hald["heat"]]))
+    assert "Woods, Steinour and Starke" in hald.Description
+    assert iris.meas.sum(axis=0) == pytest.approx([876.5, 458.6, 563.7, 179.9])
+    assert iris.species[::50].tolist() == ["setosa", "versicolor", "virginica"]
+    hald.heat[:] = 0
+    assert load("hald").heat[0] == hald.hald[0, 4] == 78.5
+
+
+def test_a_file_wins_over_bundled_data(tmp_path, monkeypatch):
+    (tmp_path / "hald.mat").write_text(SCALAR)
+    monkeypatch.chdir(tmp_path)
+    assert load("hald") == {"x": 1}
