@@ -70,7 +70,7 @@ def _block_mask(x: Any, k: object, f: object) -> Mask:
 def _classes(g: Any) -> Ints:
     if np.ndim(g) == 2 and 1 not in np.shape(g):
         one_hot = float_matrix(g, "g")
-        classes = one_hot.argmax(axis=1)
+        classes: Ints = one_hot.argmax(axis=1)
         if (
             np.count_nonzero(one_hot) != len(classes)
             or (one_hot[np.arange(len(classes)), classes] != 1).any()
@@ -251,7 +251,7 @@ def gridErrors(ls: ArrayLike, x: ArrayLike, y: ArrayLike, k: int) -> Floats:
 def gridBest(ls: ArrayLike, x: ArrayLike, y: ArrayLike, k: int) -> Mask:
     """The mask of the penalties with the lowest error."""
     errors = _grid(ls, x, y, k)[1]
-    return np.equal(errors, errors.min())
+    return np.asarray(errors == errors.min())
 
 
 @public
@@ -305,7 +305,7 @@ def alignScore(x: ArrayLike, y: ArrayLike) -> Floats:
     """How strongly each column moves with y: ``(n - 1) / n * abs(corr) * std(y)``, or 0 if constant."""
     X, Y = _problem(x, y)
     variances, products = _moments(X, Y[:, 0] - Y.sum() / max(len(Y), 1))
-    return np.abs(products) / (len(X) * np.sqrt(np.where(variances > 0, variances, 1)))
+    return np.asarray(np.abs(products) / (len(X) * np.sqrt(np.where(variances > 0, variances, 1))))
 
 
 @public

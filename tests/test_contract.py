@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from octstats import criteria, crossval, cvpartition, sequentialfs
+from tests import hard_data
 from tests.hard_data import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*MCReps is set to 1:octstats.OctstatsWarning")
@@ -103,6 +104,18 @@ def check_family(criterion, response, family, seed):
 @pytest.mark.parametrize(("criterion", "response"), CRITERIA, ids=str)
 def test_search(criterion, response, family):
     check_family(criterion, response, family, zlib.crc32(f"{criterion}{family.__name__}".encode()))
+
+
+@pytest.mark.parametrize(
+    ("criterion", "response", "family", "seed"),
+    [
+        (criteria.least_squares(), "real", hard_data.lopsided_sum, 3),
+        (criteria.discriminant("mahalanobis"), "classes", hard_data.wide, 0),
+        (criteria.deviance("gamma"), "positive", hard_data.wide, 13),
+    ],
+)
+def test_seeds_on_which_a_loss_is_made_of_rounding(criterion, response, family, seed):
+    check_family(criterion, response, family, seed)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

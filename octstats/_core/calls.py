@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from .arrays import Ints
-from .data import is_pandas, take_columns, take_rows
+from .data import has_masked, is_pandas, take_columns, take_rows
 from .errors import BadType, shown
 
 T = TypeVar("T")
@@ -18,16 +18,22 @@ _CACHE_BYTES = 2**28
 _CACHE_SETS = 4096
 
 
+Tick = Callable[[int], None]
+
+
 class Runner(Protocol):
-    """Runs a job on each task, here or elsewhere, and yields the results in order."""
+    """Runs a job on each task, here or elsewhere. `tick` is told how many are done."""
 
-    def __call__(self, job: Callable[[T], R], tasks: Sequence[T], /) -> Iterator[R]: ...
+    def __call__(self, job: Callable[[T], R], tasks: Sequence[T], tick: Tick | None = None, /) -> list[R]: ...
 
 
-def serially(job: Callable[[T], R], tasks: Sequence[T], /) -> Iterator[R]:
-    # Not map(): it would mistake a StopIteration from the job for the end of the tasks.
+def serially(job: Callable[[T], R], tasks: Sequence[T], tick: Tick | None = None, /) -> list[R]:
+    results = []
     for task in tasks:
-        yield job(task)
+        results.append(job(task))
+        if tick:
+            tick(len(results))
+    return results
 
 
 def check_parameters(fun: Callable[..., Any], name: str, parameters: Sequence[str]) -> None:
@@ -52,7 +58,7 @@ def parameter_names(count: int, *suffixes: str) -> list[str]:
 
 def real_criterion(value: Any) -> float:
     array = np.asarray(None if isinstance(value, tuple) else value)
-    if array.size != 1 or array.dtype.kind not in "biuf" or np.ma.is_masked(value):
+    if array.size != 1 or array.dtype.kind not in "biuf" or has_masked(value):
         hint = "; sum the loss over the test rows" if array.size > 1 else ""
         raise BadType(f"fun must return one real number, not {shown(value)}{hint}")
     return float(array.item())

@@ -20,6 +20,10 @@ def is_sparse(value: object) -> bool:
     return sparse is not None and bool(sparse.issparse(value))
 
 
+def has_masked(value: object) -> bool:
+    return isinstance(value, np.ndarray) and type(value) is not np.ndarray and bool(np.ma.is_masked(value))
+
+
 def is_column(value: Any) -> bool:
     """Whether a vector was given as (n, 1), so that results that go with it must be too."""
     shape = np.shape(value)
@@ -38,7 +42,7 @@ def as_array(value: Any, name: str) -> Array:
         return np.asarray(value.toarray())
     if callable(value):
         raise BadType(f"{name} is a function, not data; if it is c.test or c.training, call it: c.test(i)")
-    if np.ma.is_masked(value):
+    if has_masked(value):
         raise BadValue(f"{name} has masked entries; drop those rows, or use .filled(np.nan)")
     try:
         array = np.asarray(value)
@@ -97,7 +101,7 @@ def all_finite(array: Floats) -> bool:
 def finite(array: Floats, name: str) -> Floats:
     if not all_finite(array):
         place = np.argwhere(~np.isfinite(array))[0]
-        what = "NaN" if np.isnan(array[tuple(place)]) else "Inf"
+        what = "NaN" if np.isnan(array[tuple(place)]) else "Inf (infinity)"
         where = ", ".join(f"{axis} {index + 1}" for axis, index in zip(("row", "column"), place))
         raise BadValue(f"{name} has {what} in {where} (counting from 1)")
     return array

@@ -1,5 +1,6 @@
 """Errors and warnings that start with the name of the public function the user called."""
 
+import contextlib
 import functools
 import importlib
 import os
@@ -13,7 +14,7 @@ from typing import ParamSpec, TypeVar
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_NOT_THE_CALLER = (os.path.dirname(os.path.dirname(__file__)) + os.sep, contextlib.__file__)
 
 
 class OctstatsWarning(UserWarning):
@@ -62,7 +63,7 @@ def warn(message: str) -> None:
     """Warn at the first line outside this package."""
     level = 1
     frame: FrameType | None = sys._getframe()
-    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
+    while frame is not None and frame.f_code.co_filename.startswith(_NOT_THE_CALLER):
         frame = frame.f_back
         level += 1
     warnings.warn(message, OctstatsWarning, stacklevel=level)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .arrays import Array, Ints, Mask
-from .data import as_array, as_vector, is_pandas
+from .data import as_array, as_vector, has_masked, is_pandas
 from .errors import BadType, BadValue, shown
 
 MISSING = -1
@@ -65,7 +65,7 @@ def encode(value: Any, name: str, order: Order = "ascending") -> Labels:
     if is_pandas(value) and value.ndim == 1 and value.dtype == "category":
         categories = encode(value.cat.categories, name)
         labels = _without_unused(np.append(categories.codes, MISSING)[value.cat.codes], categories.levels)
-    elif np.ma.is_masked(value):
+    elif has_masked(value):
         known = ~as_vector(value.mask, name)
         labels = encode(value.compressed(), name).spread(known)
     else:
@@ -90,7 +90,7 @@ def encode_rows(value: Any, name: str) -> Labels:
     """Encode a vector, or a matrix whose rows are the labels, in order of first appearance."""
     if np.ndim(value) != 2 or 1 in np.shape(value):
         return encode(value, name, "appearance")
-    table = value.iloc if is_pandas(value) else value if np.ma.is_masked(value) else as_array(value, name)
+    table = value.iloc if is_pandas(value) else value if has_masked(value) else as_array(value, name)
     columns = [encode(table[:, j], name) for j in range(np.shape(value)[1])]
     known = np.all([column.codes != MISSING for column in columns], axis=0)
     combined: Ints = np.zeros(known.sum(), dtype=np.intp)

@@ -72,7 +72,7 @@ class FunctionScorer:
 
     def rate_changes(self, selected: Mask, candidates: Ints) -> Floats:
         tasks = [changed(selected, column).nonzero()[0] for column in candidates.tolist()]
-        return np.array(list(self._run(self._criterion, tasks)))
+        return np.array(self._run(self._criterion, tasks))
 
 
 def _criterion(fun: Callable[..., Any], cutter: Cutter, validation: Validation, columns: Ints) -> float:

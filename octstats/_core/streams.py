@@ -29,9 +29,9 @@ class Twister:
         """Start from a key, or go back to a value of `state`."""
         if len(key) == self.STATE_LENGTH and 0 < key[-1] < self.STATE_LENGTH:
             words = np.array(key[:-1], dtype=np.uint32)
-            self._generator.set_state(("MT19937", words, self.STATE_LENGTH - key[-1]))
+            self._generator.set_state(("MT19937", words, self.STATE_LENGTH - key[-1], 0, 0.0))
         else:
-            self._generator.seed(list(key[: self.STATE_LENGTH]))
+            self._generator.seed(list(key))
 
     @property
     def state(self) -> Ints:

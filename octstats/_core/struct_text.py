@@ -62,7 +62,7 @@ def _number_style(array: Array) -> tuple[str, int]:
         math.floor(math.log10(x)) + 1 if x else 0 for x in (sizes.max(initial=0), sizes.min(initial=1e308))
     )
     if (sizes == np.floor(sizes)).all():
-        width = max(max(most, 1) + 1, 3 if sizes.size < array.size else 0)
+        width = max(max(most, 1) + 1, 4 if sizes.size < array.size else 0)
         return (
             (".0f", width)
             if most <= (15 if array.size == 1 or array.dtype.kind != "f" else 6)

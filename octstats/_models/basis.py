@@ -77,6 +77,10 @@ def gram_whitener(A: Floats, offsets: Floats | float = 0, penalty: float = 0) ->
         return whitener if np.square(whitener * weights[:, None]).sum(axis=1).max() < _GRAM_LIMIT else None
 
 
+def triangular_factor(A: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(A, mode="r"))
+
+
 def pivoted(R: Floats, noise: Floats, most: int) -> tuple[Basis, Floats]:
     """Drop each column of a triangular factor that the earlier ones explain to within their noise.
 
@@ -87,7 +91,7 @@ def pivoted(R: Floats, noise: Floats, most: int) -> tuple[Basis, Floats]:
     while True:
         if len(dropped):
             kept = np.delete(kept, dropped)
-            R = np.linalg.qr(np.delete(R, dropped, axis=1), mode="r")
+            R = triangular_factor(np.delete(R, dropped, axis=1))
         rank = min(len(kept), len(R), most)
         sound = _first_false(np.abs(R.diagonal()[:rank]) > noise[kept[:rank]])
         whitener = np.linalg.inv(R[:sound, :sound])
@@ -109,7 +113,7 @@ def qr_basis(
     stacked = np.hstack([A, B])
     if penalty:
         stacked = np.vstack([stacked, math.sqrt(penalty) * np.eye(width, stacked.shape[1])])
-    R = np.linalg.qr(stacked, mode="r")
+    R = triangular_factor(stacked)
     return pivoted(
         R, rounding_noise(column_lengths(R[:, :width]), offsets, len(A)), width if penalty else most
     )

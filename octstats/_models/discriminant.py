@@ -66,7 +66,7 @@ def read_prior(prior: Any, levels: Array) -> Floats | None:
         raise BadValue(
             f"prior must be numbers of at least 0 with a positive sum, not {shown(weights.tolist())}"
         )
-    return weights / float(weights.sum())
+    return np.asarray(weights / weights.sum())
 
 
 @dataclass(frozen=True)

@@ -164,7 +164,7 @@ def _first_fit(sample: Sample) -> Fit:
     """One step from the responses themselves or, if that leaves the distribution's range, their mean."""
     model, y, weights = sample.model, sample.y, sample.weights
     if model.family.name == "binomial":
-        guess = (weights * y + 0.5) / (weights + 1)
+        guess: Floats = (weights * y + 0.5) / (weights + 1)
     else:
         guess = y + 0.25 if model.family.name == "poisson" else y
     eta = model.link.of_mean(guess)

@@ -6,7 +6,7 @@ from .._core.arrays import Floats, Ints
 from .._core.data import float_vector
 from .._core.errors import BadValue
 from .._core.scalars import real
-from .basis import centred, column_lengths
+from .basis import centred, column_lengths, triangular_factor
 from .least_squares import ridge_coefficients, row_space
 
 # Eigenvalues of a Gram matrix are good to eps times the largest, so they may span only this much.
@@ -50,7 +50,7 @@ def _path_by_svd(A: Floats, B: Floats, penalties: Floats) -> Floats:
 
     width = A.shape[1]
     order = np.argsort(-column_lengths(A))
-    factor = np.linalg.qr(np.hstack([A[:, order], B]), mode="r")[:width]
+    factor = triangular_factor(np.hstack([A[:, order], B]))[:width]
     R = np.vstack([factor, np.zeros((width - len(factor), factor.shape[1]))])
     # Jacobi's SVD keeps the small singular values of badly scaled columns; the usual one does not.
     scaled, left, right, work, *_ = lapack.dgejsv(R[:, :width], joba=2, jobu=0, jobv=0)

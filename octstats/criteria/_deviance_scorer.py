@@ -30,7 +30,7 @@ class DevianceScorer(FoldScorer):
 
     def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
         sets = range(len(self._problem.validation.test_sizes))
-        return np.array(list(self._problem.run(partial(self._set_losses, selected, candidates), sets)))
+        return np.array(self._problem.run(partial(self._set_losses, selected, candidates), sets))
 
     def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats:
         X, model, adding = self._problem.X, self._model, self._problem.forward
@@ -72,7 +72,10 @@ class DevianceScorer(FoldScorer):
             if model.family.name == "binomial":
                 # 1 - mu has few digits left there, and they would show in the deviance.
                 losses[part][((mu > 1 - 1e-5) & (ytest < 1)).any(axis=1)] = np.nan
-        losses[losses < 1e-6 * len(ytest) * fit.deviance / len(y)] = np.nan
+        # The deviance of a nearly exact fit is mostly rounding.
+        losses[losses < model.deviance(ytest, (0.997 * ytest).clip(*model.family.bounds), test_trials)] = (
+            np.nan
+        )
         return losses
 
 

@@ -1,6 +1,7 @@
 """The fast scorer of the Gaussian discriminants: scatter downdates, for many sets at once."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -67,14 +68,17 @@ class DiscriminantScorer(FoldScorer):
         within, class_means = self._within.take(columns, axis=1), self._class_means[:, columns]
         shared = 0 if self._kind.diagonal else len(chosen)
         losses = np.empty((len(self._problem.validation.test_sizes), len(candidates)))
-        pool, whole = None, np.empty(0)
+        pool = None
+        whole: Floats = np.empty(0)
 
         def rate(batch: _Batch) -> None:
             nonlocal pool, whole
             if batch.pool is not pool:
                 pool = batch.pool
                 chunks = (pool[None, part] for part in slices(len(pool), _BATCH_CELLS // len(columns)))
-                whole = sum(self._sums(within[rows], self._codes[rows], shared) for rows in chunks)  # type: ignore[assignment]
+                whole = reduce(
+                    np.add, (self._sums(within[rows], self._codes[rows], shared) for rows in chunks)
+                )
             rows, codes = within[batch.tests], self._codes[batch.tests]
             sums = (
                 whole - self._sums(rows, np.where(batch.real, codes, -1), shared)
@@ -86,8 +90,7 @@ class DiscriminantScorer(FoldScorer):
             )
             losses[batch.sets] = errors if adding else errors[:, np.searchsorted(chosen, candidates)]
 
-        for _ in self._problem.run(rate, self._batches):
-            pass
+        self._problem.run(rate, self._batches)
         return losses
 
     def _sums(self, rows: Floats, codes: Ints, shared: int) -> Floats:
@@ -132,6 +135,8 @@ class DiscriminantScorer(FoldScorer):
     ) -> Floats:
         counts, means, covariances, variances = self._covariances(sums)
         means = (means + class_means)[:, :, None]
+        precisions: Floats
+        duals: Floats
         gaps = rows[:, None, :, :size] - means[..., :size]
         if self._kind.diagonal:
             precisions = 1 / variances[..., :size]
@@ -144,7 +149,7 @@ class DiscriminantScorer(FoldScorer):
         inflation = np.where(precisions > 0, precisions, np.inf).sum(axis=2, keepdims=True) + 1
 
         if adding:
-            costs = rows[:, None, :, size:] - means[..., size:]
+            costs: Floats = rows[:, None, :, size:] - means[..., size:]
             left = variances[..., size:]
             growth: Floats | float = 1
             if size and not self._kind.diagonal:
@@ -158,7 +163,7 @@ class DiscriminantScorer(FoldScorer):
         costs *= costs
         costs *= ((1 if adding else -1) / left)[:, :, None]
         costs += base
-        handicap = np.where(counts > 0, 0, np.inf)
+        handicap: Floats = np.where(counts > 0, 0, np.inf)
         if self._kind.uses_density:
             shares = counts if self._prior is None else self._prior[:, None]
             handicap = handicap + volume[..., None] + np.log(left) - 2 * np.log(shares)

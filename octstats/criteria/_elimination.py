@@ -76,7 +76,7 @@ class Elimination:
 
     def slopes(self) -> Floats:
         """b for each set, response and column."""
-        return self._train_products / self._train[:, None]
+        return np.asarray(self._train_products / self._train[:, None])
 
     def _current(self) -> tuple[Floats, Floats]:
         last = self._responses

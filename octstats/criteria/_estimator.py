@@ -57,7 +57,7 @@ class estimator(Criterion):
     def read_predictors(
         self, value: Any, name: str, rows: Mask | None = None, columns: Mask | None = None
     ) -> Any:
-        X = value if is_pandas(value) or is_sparse(value) else as_array(value, name)
+        X: Any = value if is_pandas(value) or is_sparse(value) else as_array(value, name)
         if X.ndim == 1:
             X = X.to_frame() if is_pandas(X) else X.reshape(-1, 1)
         if is_sparse(X):

@@ -33,7 +33,7 @@ class KnnScorer(FoldScorer):
 
     def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
         sets = range(len(self._problem.validation.test_sizes))
-        return np.array(list(self._problem.run(partial(self._set_losses, selected, candidates), sets)))
+        return np.array(self._problem.run(partial(self._set_losses, selected, candidates), sets))
 
     def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats:
         X, y, k = self._problem.X, self._problem.y, self._k
@@ -63,7 +63,7 @@ class KnnScorer(FoldScorer):
             magnitudes = values[..., k] if adding else base.max(axis=1, keepdims=True)
             unsure[rows] = ~(values[..., k] - values[..., k - 1] > NEAR_TIE * magnitudes)
         if not (self._exact or (adding and not size and weights is None)):
-            for place in unsure.any(axis=0).nonzero()[0].tolist():
+            for place in np.flatnonzero(unsure.any(axis=0)).tolist():
                 columns, again = changed(selected, candidates[place]), unsure[:, place]
                 found = exact_nearest(
                     train[:, columns],
@@ -121,10 +121,8 @@ class _Step:
             if self._factors is not None:
                 gaps *= self._factors[:, None, None]
             gaps += base[rows]
-            found, distances = (
-                part.reshape(candidates, -1, k).transpose(1, 0, 2)
-                for part in smallest(gaps.reshape(-1, length), k)
-            )
-            places[rows] = closest[np.arange(rows.start, rows.stop)[:, None, None], found]
-            values[rows] = distances
+            found, distances = smallest(gaps.reshape(-1, length), k)
+            by_row = found.reshape(candidates, -1, k).transpose(1, 0, 2)
+            places[rows] = closest[np.arange(rows.start, rows.stop)[:, None, None], by_row]
+            values[rows] = distances.reshape(candidates, -1, k).transpose(1, 0, 2)
         return ~(values[..., -1] < beyond)

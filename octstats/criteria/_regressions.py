@@ -141,7 +141,7 @@ class _InformationScorer(FoldScorer):
 
 @dataclass(frozen=True)
 class aic(_Information):
-    """Akaike's criterion, n log(RSS / n) + 2 (columns + 1), with an intercept. For ``'CV', 'none'`` only."""
+    """n log(RSS / n) + 2 (columns + 1), with an intercept. For ``'CV', 'none'`` only."""
 
     def _price(self, rows: int) -> float:
         return 2
@@ -149,7 +149,7 @@ class aic(_Information):
 
 @dataclass(frozen=True)
 class bic(_Information):
-    """Schwarz's criterion, n log(RSS / n) + log(n) (columns + 1), with an intercept. For ``'CV', 'none'`` only."""
+    """n log(RSS / n) + log(n) (columns + 1), with an intercept. For ``'CV', 'none'`` only."""
 
     def _price(self, rows: int) -> float:
         return float(np.log(rows))

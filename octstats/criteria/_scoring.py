@@ -71,5 +71,5 @@ class BuiltInScorer:
             return float(own.sum())
 
         if doubtful:
-            totals[doubtful] = list(self._run(total, doubtful))
+            totals[doubtful] = self._run(total, doubtful)
         return totals / self._validation.divisor

@@ -76,7 +76,8 @@ class OptionTable:
             name = waiting.pop()
             if not isinstance(name, str):
                 raise BadType(
-                    f"expected the name of an option, such as {next(iter(self._defaults))!r}, not {shown(name)}"
+                    "expected the name of an option, such as "
+                    f"{next(iter(self._defaults))!r}, not {shown(name)}"
                 )
             option = self.find(name)
             if option.alone and (not waiting or isinstance(waiting[-1], str)):

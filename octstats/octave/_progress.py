@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from time import monotonic
 from typing import Any, TypeVar
 
-from .._core.calls import Runner
+from .._core.calls import Runner, Tick
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,13 +25,11 @@ class Progress:
     def watching(self, run: Runner) -> Runner:
         """The same runner, with the bar following each batch of tasks."""
 
-        def watched(job: Callable[[T], R], tasks: Sequence[T], /) -> Iterator[R]:
+        def watched(job: Callable[[T], R], tasks: Sequence[T], tick: Tick | None = None, /) -> list[R]:
             if self._bar is not None:
                 self._bar.set_description(self.label, refresh=False)
                 self._bar.reset(len(tasks))
-            for done, result in enumerate(run(job, tasks), 1):
-                self.advance(done, len(tasks))
-                yield result
+            return run(job, tasks, lambda done: self.advance(done, len(tasks)))
 
         return run if self._due is None else watched
 

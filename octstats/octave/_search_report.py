@@ -22,6 +22,7 @@ class SearchReport:
         self._warned = False
 
     def start(self) -> None:
+        self._progress.label = "sequentialfs, step 1"
         if self._display == "off":
             return
         plan, say = self._plan, self._progress.print

@@ -24,7 +24,7 @@ class Summary(Struct):
 
 
 def summarise(scheme: Scheme | None, partition: Partition) -> Summary:
-    labels = scheme and (scheme.classes or scheme.groups)
+    labels = (scheme.classes or scheme.groups) if scheme else None
     if scheme is None or labels is None or scheme.kind not in ("kfold", "holdout"):
         raise BadValue("needs a stratified or grouped k-fold or holdout partition")
     levels, sets = len(labels.levels), partition.sets

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.calls import Runner, serially
+from .._core.calls import Runner, Tick, serially
 from .._core.errors import install_hint, warn
 from .._core.partition import slices
 from ._progress import progress_of
@@ -37,8 +37,8 @@ def runner_for(caller: str, parallel: bool) -> Iterator[Runner]:
     # All cores, unless joblib.parallel_config says how many.
     workers = joblib.parallel.get_active_backend()[1] or -1
     with joblib.Parallel(workers, batch_size=1, return_as="generator", mmap_mode="c") as pool:
-        threads = {info["filepath"]: info["num_threads"] for info in threadpoolctl.threadpool_info()}
-        runner = _Pool(pool, joblib.effective_n_jobs(workers), min(threads.values(), default=1))
+        blas = [info["num_threads"] for info in threadpoolctl.threadpool_info() if info["user_api"] == "blas"]
+        runner = _Pool(pool, joblib.effective_n_jobs(workers), min(blas, default=1))
         yield runner
     if runner.drew:
         # The next run must not repeat these numbers.
@@ -56,7 +56,7 @@ class _Pool:
         self._batches = 0
         self.drew = False
 
-    def __call__(self, job: Callable[[T], R], tasks: Sequence[T], /) -> Iterator[R]:
+    def __call__(self, job: Callable[[T], R], tasks: Sequence[T], tick: Tick | None = None, /) -> list[R]:
         from joblib import delayed
 
         if job is not self._job:
@@ -68,9 +68,13 @@ class _Pool:
             delayed(_run_chunk)(tasks[chunk], chunk.start, key, self._threads, *self._parts)
             for chunk in chunks
         )
-        for results, drew in self._pool(calls):
+        results: list[R] = []
+        for done, drew in self._pool(calls):
             self.drew |= drew
-            yield from results
+            results += done
+            if tick:
+                tick(len(results))
+        return results
 
     def _packed(self, job: object) -> list[Array]:
         """The job as arrays of bytes, which joblib shares with its workers once if they are large."""
@@ -98,7 +102,7 @@ def _run_chunk(
     job = pickle.loads(payload.data, buffers=[buffer.data for buffer in buffers])
     results, drew = [], False
     # BLAS rounds differently with another number of threads.
-    with threadpool_limits(threads), progress_of("", False):
+    with threadpool_limits(threads, "blas"), progress_of("", False):
         for number, task in enumerate(tasks, first):
             with private_streams([*key, number]) as streams:
                 results.append(job(task))

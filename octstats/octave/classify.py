@@ -81,7 +81,8 @@ def classify(
     labels = encode(group, "group", "octave")
     if len(labels.codes) != len(X):
         raise BadValue(
-            f"training has {len(X)} rows but group has {len(labels.codes)}; the order is classify(sample, training, group)"
+            f"training has {len(X)} rows but group has {len(labels.codes)}; the "
+            "order is classify(sample, training, group)"
         )
     if np.ndim(sample) == 1 and len(rows) == X.shape[1]:
         rows = rows.T
@@ -104,7 +105,8 @@ def classify(
             else f"the covariance of class {shown(labels.levels[singular.group])}"
         )
         raise BadValue(
-            f"{whose} is singular: a column is constant within classes or depends on others, or there are too few rows"
+            f"{whose} is singular: a column is constant within classes or "
+            "depends on others, or there are too few rows"
         ) from None
     costs = model.costs(finite(rows, "sample"))
     classes = column_like(labels.levels[costs.argmin(axis=0)], group)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.calls import check_parameters, parameter_names
+from .._core.calls import check_parameters
 from .._core.data import as_array, as_vector, data_arguments, float_vector, take_rows
 from .._core.errors import BadType, BadValue, public, shown
 from .._core.labels import MISSING, Labels, encode
@@ -20,10 +20,9 @@ from ..criteria._criterion import Criterion
 from ..criteria._scoring import BuiltInScorer
 from ._options import Option, OptionTable, output_count, split_at_options
 from ._partition_arguments import at_most_one, fold_count, holdout_amount, present, read_custom, read_scheme
-from ._progress import progress_of
 from ._repetitions import read_splits, repetition_count, repetitions
+from ._running import check_function, running
 from ._streams import Seed, uniforms_for
-from ._workers import runner_for
 from .statset import settings_of, switch
 
 OPTIONS = OptionTable(
@@ -93,7 +92,8 @@ def crossval(
     output_count(nargout)
     if not isinstance(fun, str) and (not callable(fun) or not (arguments or keywords)):
         raise BadType(
-            f"the first argument must be a function, 'mse' or 'mcr', with data after it, not {shown(fun)}; for a "
+            "the first argument must be a function, 'mse' or 'mcr', with "
+            f"data after it, not {shown(fun)}; for a "
             "model, write crossval(criteria.estimator(model), X, y), or crossval('mcr', X, y, 'Predfun', f)"
         )
     values, pairs = split_at_options(arguments)
@@ -105,9 +105,7 @@ def crossval(
     total = repetition_count("crossval", options["MCReps"], scheme)
 
     results: list[Any] = []
-    parallel = options["Options"]["UseParallel"] and not (isinstance(fun, Criterion) and fun.has_scorer)
-    with progress_of("crossval", options["Progress"]) as progress, runner_for("crossval", parallel) as run:
-        run = progress.watching(run)
+    with running("crossval", fun, options) as (run, progress):
         for repetition, splits in enumerate(repetitions(first, scheme, total, stream)):
             progress.label = f"crossval, repetition {repetition + 1} of {total}" if total > 1 else "crossval"
             if isinstance(fun, Criterion):
@@ -126,9 +124,7 @@ def _job(fun: Callable[..., Any] | str, predict: Callable[..., Any] | None, data
     if not isinstance(fun, str):
         if predict is not None:
             raise BadValue("Predfun goes with 'mse' or 'mcr' as the first argument, not with a function")
-        if isinstance(fun, Criterion):
-            fun.check_use(len(data), in_sample=False)
-        check_parameters(fun, "fun", parameter_names(len(data), "train", "test"))
+        check_function(fun, len(data), in_sample=False)
         return partial(_function_result, fun, data)
     measure = one_of("mse", "mcr")(fun, "the first argument, as text,")
     if predict is None or len(data) < 2:
@@ -158,7 +154,7 @@ def _first_splits(
         if partition.rows != rows:
             raise BadValue(f"Given has {partition.rows} rows, but the data has {rows}")
         return partition, None
-    if labels is not None and np.size(labels) != rows:
+    if labels is not None and np.prod(np.shape(labels)) != rows:
         raise BadValue(f"Stratify must have a label for each of the {rows} rows, not {shown(labels)}")
     scheme = read_scheme("crossval", rows if labels is None else labels, _KINDS[chosen], options[chosen])
     return scheme.draw(stream), scheme
@@ -226,7 +222,8 @@ def _stacked(results: Sequence[Any], sets: int, total: int) -> Array:
         if shape != shapes[0]:
             repetition, index = divmod(number, sets)
             raise BadValue(
-                f"fun must return results of one size, but {set_name(0, 0, total)} gave shape {results[0].shape} "
+                "fun must return results of one size, but "
+                f"{set_name(0, 0, total)} gave shape {results[0].shape} "
                 f"and {set_name(index, repetition, total)} gave {results[number].shape}"
             )
     return np.array([result.ravel(order="F") for result in results])

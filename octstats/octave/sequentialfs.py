@@ -6,9 +6,8 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from .._core.arrays import Array, Mask
-from .._core.calls import check_parameters, parameter_names
 from .._core.data import as_array, as_vector, data_arguments, is_pandas
-from .._core.errors import BadValue, public, shown
+from .._core.errors import BadType, BadValue, public, shown
 from .._core.partition import Partition, Splits
 from .._core.scalars import count, flag, function, one_of
 from .._core.scheme import Scheme
@@ -19,11 +18,10 @@ from ..criteria._criterion import Criterion
 from ..criteria._scoring import BuiltInScorer
 from ._options import Option, OptionTable, from_one, output_count, split_at_options
 from ._partition_arguments import fold_count
-from ._progress import progress_of
 from ._repetitions import read_splits, repetition_count, repetitions
+from ._running import check_function, running
 from ._search_report import SearchReport
 from ._streams import Seed, uniforms_for
-from ._workers import runner_for
 from .history import History, history_of
 from .statset import settings_of, switch
 
@@ -112,6 +110,8 @@ def sequentialfs(
     (array([ True,  True, False,  True]), array([4, 1, 2]))
     """
     wanted = output_count(nargout, 2)
+    if hasattr(fun, "fit") and not isinstance(fun, type):
+        raise BadType("the first argument must be a function; for a model, write criteria.estimator(model)")
     function(fun, "the first argument, fun,")
     values, pairs = split_at_options(arguments)
     options = OPTIONS.parse(pairs, keywords)
@@ -121,25 +121,16 @@ def sequentialfs(
     names = np.array(data[0].columns, dtype=object) if is_pandas(data[0]) else None
     plan = _plan(options, data[0].shape[1], names)
     in_sample = isinstance(options["CV"], str) and options["CV"] == "none"
-    if isinstance(fun, Criterion):
-        fun.check_use(len(data), in_sample)
-    else:
-        check_parameters(fun, "fun", parameter_names(len(data), *([""] if in_sample else ["train", "test"])))
+    check_function(fun, len(data), in_sample)
     validation = Validation(_drawn(options, data, uniforms_for(rng)), in_sample)
 
-    settings = options["Options"]
-    parallel = settings["UseParallel"] and not (isinstance(fun, Criterion) and fun.has_scorer)
-    with (
-        progress_of("sequentialfs, step 1", options["Progress"]) as progress,
-        runner_for("sequentialfs", parallel) as run,
-    ):
-        run = progress.watching(run)
+    with running("sequentialfs", fun, options) as (run, progress):
         scorer: Scorer
         if isinstance(fun, Criterion):
             scorer = BuiltInScorer(fun, data, validation, run, plan.forward, ~plan.keep_out)
         else:
             scorer = FunctionScorer(fun, data, validation, run)
-        report = SearchReport(plan, settings["Display"], progress)
+        report = SearchReport(plan, options["Options"]["Display"], progress)
         report.start()
         outcome = search(scorer, plan, report.step)
         report.finish(outcome.selected)

@@ -55,13 +55,19 @@ def zscore(X: ArrayLike, opt: int | None = None, dim: Any = None, *, nargout: in
     count = int(np.prod([values.shape[axis] for axis in axes]))
     every = list(range(values.ndim))
     others = [axis for axis in every if axis not in axes]
+
+    def total(*factors: Floats) -> Floats:
+        # einsum needs no temporary for a product, and adds short rows faster than sum does.
+        operands: list[Any] = [part for factor in factors for part in (factor, every)]
+        return np.expand_dims(np.einsum(*operands, others), axes)
+
     with np.errstate(invalid="ignore"):
-        mean = np.expand_dims(np.einsum(values, every, others), axes) / count
+        mean = total(values) / count
         z = values - mean
         # The second pass makes a constant column exactly 0.
-        rest = np.expand_dims(np.einsum(z, every, others), axes) / count
+        rest = total(z) / count
         z -= rest
-        sigma = np.sqrt(np.expand_dims(np.einsum(z, every, z, every, others), axes) / max(count - lost, 1))
+        sigma = np.sqrt(total(z, z) / max(count - lost, 1))
         z /= np.where(sigma == 0, 1, sigma)
     summaries = (np.squeeze(summary, axes) for summary in (mean + rest, sigma))
     return outputs(wanted, z, *(summary.item() if summary.size == 1 else summary for summary in summaries))
