@@ -167,6 +167,7 @@ def test_the_function_gets_its_own_copy_in_the_same_container(holder, cv):
 
 def test_frames_by_name(hald):
     frame = pandas().DataFrame(hald[0], columns=list("abcd"), index=np.arange(13)[::-1])
+    frame["c"] = "text, which may be kept out"
     heat = pandas().Series(hald[1], index=[0] * 13)
     _, history = oc.sequentialfs(
         criteria.least_squares(), frame, heat, cv=13, keep_in="d", keep_out=frame.columns[[2]], nargout=2

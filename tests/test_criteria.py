@@ -76,6 +76,20 @@ def test_units_offsets_and_columns_without_rank_change_nothing(criterion, random
         assert criterion(*split(other, y)) == pytest.approx(expected, rel=1e-10)
 
 
+@pytest.mark.parametrize(
+    "criterion", [criteria.least_squares(), criteria.deviance("poisson"), criteria.discriminant()], ids=str
+)
+@pytest.mark.parametrize("scale", [1e-200, 1e-160, 1e-90, 1e90])
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+def test_a_search_does_not_depend_on_extreme_units(criterion, scale, direction, random):
+    X, y = hard_data.plain(random)
+    scaled, usual = (
+        sequentialfs(criterion, data, y > 0, direction=direction, rng=0, nargout=2)[1].Scores
+        for data in (X * scale, X)
+    )
+    np.testing.assert_allclose(scaled, usual, rtol=1e-9)
+
+
 def test_more_columns_than_rows(random):
     Xtrain, ytrain, Xtest, ytest = split(*hard_data.wide(random))
     mean, scale = Xtrain.mean(axis=0), Xtrain.std(axis=0)

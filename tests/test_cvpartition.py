@@ -98,6 +98,8 @@ def test_immutable_and_picklable():
     for change in (lambda: setattr(c, "NumTestSets", 3), lambda: delattr(c, "Type")):
         with pytest.raises(AttributeError, match="read-only"):
             change()
+    with pytest.raises(AttributeError, match=r"call it: c.test\(\)"):
+        c.test.sum()
     copy = pickle.loads(pickle.dumps(c))
     assert_array_equal(copy.test("all"), expected)
     assert_array_equal(next(c.split())[1], expected[:, 0].nonzero()[0])

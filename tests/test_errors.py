@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
 
 import octstats
 from octstats import selection
@@ -15,6 +16,7 @@ NAMES = {
     **vars(octstats),
     **{name: getattr(selection, name) for name in selection.__all__},
     "np": np,
+    "coo_array": coo_array,
     "nan": np.nan,
     "X": X,
     "y": y,
@@ -30,6 +32,8 @@ CASES = """
 sequentialfs(X, y, sse) | the first argument, fun, must be a function
 sequentialfs(type('model', (), {'fit': 0})(), X, y) | criteria.estimator(model)
 sequentialfs() | missing 1 required positional argument
+sequentialfs(sse, y, X) | write sequentialfs(fun, X, y)
+sequentialfs(criteria.knn(), X * 1e200, g) | past the limit of 1e+100
 sequentialfs(sse) | at least one data argument
 sequentialfs(sse, X, y, 5) | data argument 3 must have rows, but is a single int
 sequentialfs(sse, X, y[:5]) | has 13 rows but data argument 2 has 5
@@ -97,6 +101,7 @@ cvpartition(5, 'KFold', 'HoldOut') | KFold and HoldOut cannot be combined
 cvpartition(5, 'HoldOut', 0) | must be positive
 cvpartition(5, 'HoldOut', 1.5) | as a count of rows
 cvpartition(5, 'HoldOut', 5) | training set empty
+cvpartition(5, 'LeaveOut', 0) | no value but 1 or True, not 0
 cvpartition(5, 'Hold', 0.5) | write 'HoldOut' in full
 cvpartition(5, 'KFold', 2, 'Stratify', True) | Stratify needs labels
 cvpartition(13, 'Resubstitution', 'GroupingVariables', g) | cannot be combined with Resubstitution
@@ -156,6 +161,7 @@ load(3) | must be text
 load('hald', 3) | each name must be text
 load('no such thing') | there is no file 'no such thing'
 load('hald', 'cold') | no variable 'cold'
+zscore(coo_array((10**6, 10**6))) | past the limit of 2^30
 regress(X, y) | the order is regress(y, X)
 regress(y, X, 5) | between 0 and 1
 regress(y * nan, X) | no row without NaN

@@ -99,6 +99,7 @@ def test_mldivide_edges():
     assert mldivide(2, [4, 6]).tolist() == [2, 3]
     assert_allclose(mldivide(np.diag([1e-12, 1e12]), [1, 1]), [1e12, 1e-12])
     assert np.isnan(mldivide([[1, np.nan], [2, 3]], [1, 2])).all()
+    assert_allclose(mldivide(np.eye(2), [[1, np.inf], [2, 3]]), [[1, np.nan], [2, np.nan]])
     assert mldivide(np.zeros((3, 2)), [1, 2, 3]).tolist() == [0, 0]
 
 
@@ -252,6 +253,26 @@ def test_separation_warns_and_stays_finite(x, y, distribution, link):
     with pytest.warns(OctstatsWarning, match="^glmfit: .*separat"):
         b, deviance, stats = glmfit(x, y, distribution, link=link, nargout=3)
     assert np.isfinite([*b, deviance, *stats.se, *stats.p, *stats.residp]).all()
+
+
+@pytest.mark.parametrize(
+    ("distribution", "link", "sign"),
+    [
+        ("inverse gaussian", -2, 1),
+        ("gamma", -1, 1),
+        ("poisson", 1, 1),
+        ("poisson", 0.5, 1),
+        ("binomial", "log", -1),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:glmfit.*did not converge:octstats.OctstatsWarning")
+def test_the_mean_stays_within_the_distribution(distribution, link, sign, random):
+    X = random.normal(size=(40, 3))
+    y = np.exp(X[:, 1] + random.normal(size=40))
+    y = {"poisson": y.round(), "binomial": y > 1}.get(distribution, y)
+    b, deviance = glmfit(X, y, distribution, link=link, nargout=2)
+    assert (sign * with_ones(X) @ b).min() > -1e-12
+    assert deviance < glmfit(X[:, :0], y, distribution, link=link, nargout=2)[1]
 
 
 def test_no_convergence_warns():

@@ -52,6 +52,16 @@ def test_draws_do_not_depend_on_the_workers(joblib, hald):
     assert len(np.unique(runs[0])) == 2 * 13 * 2
 
 
+@pytest.mark.parametrize("draw", [rand, randn])
+def test_seeding_only_the_stream_in_use_is_enough(draw, joblib, hald):
+    runs = []
+    for _ in range(2):
+        rng("shuffle")
+        draw("state", 1)
+        runs.append(crossval(lambda *parts: draw(), *hald, leaveout=1, options=PARALLEL))
+    assert_array_equal(*runs)
+
+
 def test_one_pool_serves_the_search_and_shares_large_data(joblib, tmp_path):
     large = np.zeros(10**6)
 

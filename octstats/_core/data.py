@@ -1,5 +1,6 @@
 """Users' data: the containers we accept, cutting them by position, and reading them as numbers."""
 
+import math
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +9,8 @@ import numpy as np
 
 from .arrays import Array, Floats, Ints
 from .errors import BadType, BadValue, shown
+
+_MOST_DENSE_CELLS = 2**30
 
 
 def is_pandas(value: object) -> bool:
@@ -39,6 +42,10 @@ def as_array(value: Any, name: str) -> Array:
     if type(value) is np.ndarray:
         return value
     if is_sparse(value):
+        if math.prod(value.shape) > _MOST_DENSE_CELLS:
+            raise BadValue(
+                f"{name} is sparse, and at {value.shape} past the limit of 2^30 elements for a dense copy"
+            )
         return np.asarray(value.toarray())
     if callable(value):
         raise BadType(f"{name} is a function, not data; if it is c.test or c.training, call it: c.test(i)")

@@ -9,6 +9,8 @@ from .._core.arrays import EPS, Floats, Ints, Mask
 
 # Up to this variance inflation the Gram matrix, with one refinement, is as accurate as QR.
 _GRAM_LIMIT = 1e6
+# Sums of squares of anything shorter lose digits to underflow.
+SMALLEST_LENGTH = 1e-140
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,14 @@ def gram_whitener(A: Floats, offsets: Floats | float = 0, penalty: float = 0) ->
         lengths = np.sqrt(gram.diagonal())
         if not len(lengths):
             return gram
-        if not 1e-140 < lengths.min() <= lengths.max() < 1e140:
+        if not SMALLEST_LENGTH < lengths.min() <= lengths.max() < 1 / SMALLEST_LENGTH:
             return None
         try:
             whitener = np.linalg.inv(np.linalg.cholesky(gram).T)
         except np.linalg.LinAlgError:
             return None
-        weights = lengths + 1e3 * rounding_noise(lengths, offsets, len(A)) * math.sqrt(_GRAM_LIMIT)
+        # An offset counts where its rounding comes within a thousandth of deciding the rank.
+        weights = lengths + (4e3 * EPS * math.sqrt(len(A) * _GRAM_LIMIT)) * np.abs(offsets)
         return whitener if np.square(whitener * weights[:, None]).sum(axis=1).max() < _GRAM_LIMIT else None
 
 

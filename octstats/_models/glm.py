@@ -17,6 +17,7 @@ Status = Literal["converged", "separated", "unconverged"]
 
 # A change in the predictor below this share of its size is rounding.
 FINEST_TOLERANCE = 1e-11
+_PROBABILITY_LINKS = tuple(LINKS[name] for name in ("logit", "probit", "loglog", "comploglog"))
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Model:
     def mean(self, eta: Floats) -> Floats:
         mu: Floats = self.link.inverse(eta)
         return mu.clip(*self.family.bounds, out=mu)
+
+    def allows(self, eta: Floats) -> bool:
+        """Whether each predictor stands for a mean that the distribution can have."""
+        name = self.family.name
+        if self.link in (_PROBABILITY_LINKS if name == "binomial" else (LINKS["log"],)):
+            return True
+        mu = self.link.inverse(eta)
+        lowest, highest = -math.inf if name == "normal" else 0, 1 if name == "binomial" else math.inf
+        return bool(eta.min() > self.link.lowest and lowest <= mu.min() and mu.max() <= highest)
 
     def deviance(self, y: Floats, mu: Floats, weights: Floats) -> Floats:
         return np.asarray(np.maximum(self.family.unit_deviance(y, mu), 0) @ weights)
@@ -115,6 +125,12 @@ class Fit:
         self._sample, self.coordinates = sample, coordinates
         self.eta: Floats = sample.Q @ coordinates + sample.offset
         self.mu = sample.model.mean(self.eta)
+        self.is_possible = sample.model.allows(self.eta)
+
+    def is_as_good_as(self, other: "Fit") -> bool:
+        if self.is_possible != other.is_possible:
+            return self.is_possible
+        return self.deviance <= other.deviance * (1 + 1e-10)
 
     @cached_property
     def deviance(self) -> float:
@@ -126,7 +142,7 @@ class Fit:
 def fit_glm(
     sample: Sample, tolerance: float = 0, most_steps: float = 100, start: Floats | None = None
 ) -> Fit:
-    """Fisher scoring. A step that raises the deviance is halved."""
+    """Fisher scoring. A step that raises the deviance, or leaves the range of the mean, is halved."""
     with np.errstate(all="ignore"):
         fit = _first_fit(sample) if start is None else Fit(sample, start)
         # A predictor of all zeros needs a yardstick other than its own size.
@@ -139,10 +155,10 @@ def fit_glm(
             negligible = max(tolerance * size, FINEST_TOLERANCE * (size + least_size))
             tried = Fit(sample, fit.coordinates + step)
             change = float(np.abs(tried.eta - fit.eta).max())
-            if change <= negligible:
+            if change <= negligible and tried.is_possible:
                 tried.status = "converged"
-            elif not change < min(last_change / 4, size / 4):
-                while not tried.deviance <= fit.deviance * (1 + 1e-10):
+            elif not (tried.is_possible and change < min(last_change, size) / 4):
+                while not tried.is_as_good_as(fit):
                     step, change = step / 2, change / 2
                     if not negligible < change < math.inf:
                         return fit
@@ -173,4 +189,4 @@ def _first_fit(sample: Sample) -> Fit:
         return fit
     level = np.nan_to_num(model.link.of_mean(np.array([guess @ weights / weights.sum()])))
     constant = Fit(sample, (np.full(len(y), level[0]) - sample.offset) @ sample.Q)
-    return fit if fit.deviance < constant.deviance else constant
+    return fit if fit.is_as_good_as(constant) else constant

@@ -19,6 +19,8 @@ class Link:
     inverse: Callable[[Floats], Any]
     slope: Callable[[Floats, Floats], Any]
     """d mean / d predictor, from the predictor and the mean."""
+    lowest: float = -math.inf
+    """The predictor must stay above this."""
 
 
 def _special(name: str, values: Floats) -> Any:
@@ -76,4 +78,5 @@ def read_link(value: Any, name: str) -> Link:
         lambda mu: mu**power,
         lambda eta: np.maximum(eta, 0) ** (1 / power),
         lambda eta, mu: mu ** (1 - power) / power,
+        lowest=0,
     )

@@ -1,18 +1,22 @@
 """What the built-in criteria share: checking their data, and the offer of a fast scorer."""
 
+import string
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from .._core.arrays import Array, Floats, Ints, Mask
 from .._core.calls import Runner
-from .._core.data import all_finite, check_same_rows, finite, float_matrix
+from .._core.data import check_same_rows, finite, float_matrix, is_pandas
 from .._core.errors import BadType, BadValue, named
 from .._core.scoring import Validation
 from .._core.search import changed
+
+_LARGEST = 1e100
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,22 @@ class FoldScorer(ABC):
             return None
         last = selected.nonzero()[0][-1:]
         return self.changed_losses(changed(selected, last[0]), last)[:, 0]
+
+
+class SetBySet(FoldScorer):
+    """A scorer that rates all candidates at once, but one set at a time."""
+
+    _problem: Problem
+
+    @abstractmethod
+    def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats: ...
+
+    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
+        sets = range(len(self._problem.validation.test_sizes))
+        return np.array(self._problem.run(partial(self._set_losses, selected, candidates), sets))
+
+    def losses(self, selected: Mask) -> None:
+        """A single selection gains nothing over the plain call."""
 
 
 class Criterion(ABC):
@@ -83,6 +103,11 @@ class Criterion(ABC):
         self, value: Any, name: str, rows: Mask | None = None, columns: Mask | None = None
     ) -> Any:
         """X as `loss` takes it. If given, only these rows and columns will be used."""
+        if is_pandas(value) and columns is not None and not columns.all():
+            # The columns that are kept out may hold anything, such as names.
+            usable = np.zeros(value.shape)
+            usable[:, columns] = float_matrix(value.iloc[:, columns], name)
+            value = usable
         return finite_where_used(float_matrix(value, name), name, rows, columns)
 
     @abstractmethod
@@ -101,11 +126,16 @@ class Criterion(ABC):
 
 
 def finite_where_used(values: Floats, name: str, rows: Mask | None, columns: Mask | None = None) -> Floats:
-    if all_finite(values):
+    axes = string.ascii_letters[: values.ndim]
+    # One pass and no copy, whatever the layout.
+    if np.einsum(f"{axes},{axes}->", values, values) < _LARGEST**2:
         return values
     used = np.ones(values.shape, dtype=bool)
     if rows is not None:
         used[~rows] = False
     if columns is not None:
         used[:, ~columns] = False
-    return finite(np.where(used, values, 0), name)
+    values = finite(np.where(used, values, 0), name)
+    if np.abs(values).max() > _LARGEST:
+        raise BadValue(f"{name} has values past the limit of {_LARGEST:g}, whose squares could overflow")
+    return values

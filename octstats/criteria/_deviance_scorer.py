@@ -4,15 +4,13 @@ Every candidate starts from the fit of the current selection. One that does not 
 near the edge of the distribution, is left to the plain call.
 """
 
-from functools import partial
-
 import numpy as np
 
 from .._core.arrays import Floats, Ints, Mask
 from .._core.partition import slices
-from .._models.basis import centred, column_lengths, inverses
+from .._models.basis import SMALLEST_LENGTH, centred, column_lengths, inverses
 from .._models.glm import Design, Fit, Model, Sample, fit_glm
-from ._criterion import FoldScorer, Problem
+from ._criterion import Problem, SetBySet
 
 _BATCH_CELLS = 2**16
 _MOST_PAIR_CELLS = 2**24
@@ -21,16 +19,9 @@ _MOST_STEPS = 40
 _MOST_GROWTH = 1e4
 
 
-class DevianceScorer(FoldScorer):
+class DevianceScorer(SetBySet):
     def __init__(self, problem: Problem, model: Model) -> None:
         self._problem, self._model = problem, model
-
-    def losses(self, selected: Mask) -> None:
-        return None
-
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        sets = range(len(self._problem.validation.test_sizes))
-        return np.array(self._problem.run(partial(self._set_losses, selected, candidates), sets))
 
     def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats:
         X, model, adding = self._problem.X, self._model, self._problem.forward
@@ -66,6 +57,7 @@ class DevianceScorer(FoldScorer):
                 eta = coordinates[:, :-1] @ Qtest.T + coordinates[:, -1:] * extra_test
             else:
                 dropped = design.transform[np.searchsorted(selected.nonzero()[0], candidates[part])]
+                dropped /= np.abs(dropped).max(axis=1, keepdims=True)
                 eta = newton.settled(constraints=np.pad(dropped, ((0, 0), (1, 0)))) @ Qtest.T
             mu = model.mean(eta)
             losses[part] = model.deviance(ytest, mu, test_trials)
@@ -86,7 +78,7 @@ def _orthogonalised(train: Floats, test: Floats, Q: Floats, Qtest: Floats) -> tu
     extra, extra_test = A.T - coefficients @ Q.T, centre.removed_from(test).T - coefficients @ Qtest.T
     lengths = np.sqrt(np.einsum("ij,ij->i", extra, extra))
     magnitudes = np.sqrt(np.einsum("ij,ij->j", A, A)) + 1e-7 * np.abs(centre.rough) * len(A) ** 0.5
-    lengths[lengths * _MOST_GROWTH <= magnitudes] = np.nan
+    lengths[lengths * _MOST_GROWTH <= magnitudes + SMALLEST_LENGTH] = np.nan
     return extra / lengths[:, None], extra_test / lengths[:, None]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.arrays import Floats, Ints, Mask
 from .._core.partition import Splits, slices
-from .._models.basis import centred, inverses
+from .._models.basis import SMALLEST_LENGTH, centred, inverses
 from .._models.discriminant import Kind
 from ._criterion import FoldScorer, Problem
 
@@ -54,7 +54,7 @@ class DiscriminantScorer(FoldScorer):
             X, centre = centred(problem.X)
             spread = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
             # NaN for a column that is constant, or so nearly that the plain call may leave it out.
-            X /= np.where(spread > 1e-9 * np.abs(centre.rough), spread, np.nan)
+            X /= np.where(spread > 1e-9 * np.abs(centre.rough) + SMALLEST_LENGTH, spread, np.nan)
             members = self._codes == self._classes[:, None]
             self._class_means = members @ X / np.maximum(members.sum(axis=1), 1)[:, None]
         self._within = np.subtract(X, self._class_means[self._codes], order="C")

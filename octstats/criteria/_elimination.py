@@ -44,7 +44,7 @@ class Elimination:
         train, test = self._current_rows(column)
         squares, tested = train[:, column], test[:, column]
         size = self._sizes[:, column]
-        self.sound &= (size * (squares + np.abs(tested)) <= MOST_CANCELLATION * squares**2) & (squares > 0)
+        self.sound &= (size / squares * (1 + np.abs(tested) / squares) <= MOST_CANCELLATION) & (squares > 0)
         multiples = train / squares[:, None]
         halves = test - 0.5 * tested[:, None] * multiples
         self._train -= multiples * train

@@ -1,7 +1,6 @@
 """The fast scorer of nearest neighbours: squared distances add up column by column."""
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -18,22 +17,15 @@ from .._models.neighbours import (
     squared_distances,
     tree_pays,
 )
-from ._criterion import FoldScorer, Problem
+from ._criterion import Problem, SetBySet
 
 
-class KnnScorer(FoldScorer):
+class KnnScorer(SetBySet):
     def __init__(self, problem: Problem, k: int, standardize: bool) -> None:
         self._problem, self._k, self._standardize = problem, k, standardize
         X = problem.X
         # Sums of small whole numbers are exact in any order, so their ties are real ones.
         self._exact = not standardize and bool((np.rint(X) == X).all()) and np.ptp(X, axis=0).sum() < 2**26
-
-    def losses(self, selected: Mask) -> None:
-        return None
-
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        sets = range(len(self._problem.validation.test_sizes))
-        return np.array(self._problem.run(partial(self._set_losses, selected, candidates), sets))
 
     def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats:
         X, y, k = self._problem.X, self._problem.y, self._k

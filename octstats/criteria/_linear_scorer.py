@@ -11,7 +11,7 @@ import numpy as np
 
 from .._core.arrays import Floats, Ints, Mask
 from .._core.partition import IN_NO_SET, Partition, Splits
-from .._models.basis import inverses, rounding_noise
+from .._models.basis import SMALLEST_LENGTH, inverses, rounding_noise
 from ._criterion import FoldScorer, Problem
 from ._elimination import MOST_CANCELLATION, Elimination, Leverages
 from ._moments import Columns, FullMoments, Moments, full_moments, moments_of
@@ -32,7 +32,11 @@ class _State:
 
 def _sizes(squares: Floats, magnitudes: Floats, noise: Floats) -> Floats:
     """The last term keeps clear of where the plain call would find that a column adds no rank."""
-    return squares + _PLAIN_ERROR * np.sqrt(squares) * magnitudes + MOST_CANCELLATION * (10 * noise) ** 2
+    return (
+        squares
+        + _PLAIN_ERROR * np.sqrt(squares) * magnitudes
+        + MOST_CANCELLATION * (10 * noise + SMALLEST_LENGTH) ** 2
+    )
 
 
 class LinearScorer(FoldScorer):

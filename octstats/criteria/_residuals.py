@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._core.arrays import Floats, Ints, Mask
-from .._models.basis import centred, rounding_noise
+from .._models.basis import SMALLEST_LENGTH, centred, rounding_noise
 from .._models.least_squares import solve
 
 
@@ -37,6 +37,8 @@ def residuals_of(X: Floats, Y: Floats, chosen: Ints, penalty: float, intercept: 
         values, centre = centred(values)
         offsets = centre.rough * is_predictor
     lengths = np.sqrt(np.einsum("ij,ij->j", values, values))
+    if values[:, lengths < SMALLEST_LENGTH].any():
+        return None
     solution = solve(values[:, chosen], values, penalty, offsets[chosen])
     kept, whitener = chosen[solution.basis.kept], solution.basis.whitener
     coefficients = solution.coefficients[solution.basis.kept]

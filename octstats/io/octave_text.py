@@ -2,6 +2,7 @@
 
 import math
 import re
+from codecs import BOM_UTF8
 from typing import Any
 
 import numpy as np
@@ -15,23 +16,18 @@ _COMMENTS = re.compile(rb"(?:\s++|[#%](?! *(?:name|type):)[^\n]*+\n)*+")
 _HEADER = re.compile(_COMMENTS.pattern + rb"[#%] *name: *+([^\n]*+)\n[#%] *type: *+(?:global )?([^\n]*+)\n")
 _KEYWORD = re.compile(rb"\s*+[#%] *+(\w++): *+([^\n]*+)\n")
 _SINGLE_STRING = re.compile(rb"# elements: 1\n# length: ([0-9]{1,18})\n")
+_SIGNATURE = re.compile(rb"(?m)^[#%] *+(?:name:.*+\n[#%] *+type:|type:.*+\n[#%] *+(?:rows|ndims):)")
 _LINE = re.compile(rb"([^\n]*+)\n")
 _COMPLEX_MARKS = bytes.maketrans(b"(,)", b"   ")
 
 
 def is_octave_text(data: bytes) -> bool:
-    return (
-        re.search(
-            rb"(?m)^[#%] *+(?:name:.*+\n[#%] *+type:|Created by Octave.*+\s++[#%] *+n)",
-            data[: 2**16].lstrip(b"\xef\xbb\xbf"),
-        )
-        is not None
-    )
+    return _SIGNATURE.search(data[: 2**16].removeprefix(BOM_UTF8)) is not None
 
 
 class TextReader(OctaveReader):
     def __init__(self, data: bytes, reading: Reading) -> None:
-        data = data.removeprefix(b"\xef\xbb\xbf")
+        data = data.removeprefix(BOM_UTF8)
         if data[: data.find(b"\n")].endswith(b"\r"):
             data = data.replace(b"\r\n", b"\n")
         super().__init__(data, 0, reading)

@@ -9,9 +9,15 @@ R = TypeVar("R")
 
 
 class _Bound(functools.partial[Any]):
-    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+    def _advice(self) -> str:
         name = self.func.__name__
-        raise TypeError(f"{name}: c.{name} is a method, not a mask; call it: c.{name}() or c.{name}(i)")
+        return f"{name}: c.{name} is a method, not a mask; call it: c.{name}() or c.{name}(i)"
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(self._advice())
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError(self._advice())
 
     __array__ = __invert__ = __iter__ = __getitem__ = __and__ = __or__ = _refuse
 

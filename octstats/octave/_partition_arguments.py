@@ -34,7 +34,7 @@ def holdout_amount(value: object, name: str) -> float:
 
 def present(value: Any, name: str) -> bool:
     """The value of an option that acts by being there."""
-    if not np.isscalar(value) or value not in (0, 1):
+    if value is not False and (not np.isscalar(value) or value != 1):
         raise BadValue(f"{name} takes no value but 1 or True, not {shown(value)}")
     return bool(value)
 

@@ -1,6 +1,7 @@
 """The library's own uniform and normal streams."""
 
 import math
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,23 +19,30 @@ Seed: TypeAlias = "int | np.random.Generator | None"
 
 
 class Streams:
-    """Each generator is made on first use, from the key or else from fresh entropy."""
+    """Each generator is made on first use, from its key or else from fresh entropy."""
 
-    def __init__(self, key: Sequence[int] | None = None) -> None:
-        self._key = key
+    def __init__(
+        self, uniform_key: Sequence[int] | None = None, normal_key: Sequence[int] | None = None
+    ) -> None:
+        self._uniform_key, self._normal_key = uniform_key, normal_key
         self.old: Lecuyer | None = None
 
     @cached_property
     def twister(self) -> Twister:
-        return Twister(self._key)
+        return Twister(self._uniform_key)
 
     @cached_property
     def normal(self) -> Twister:
-        return Twister(None if self._key is None else [*self._key, 1])
+        return Twister(self._normal_key)
 
     @property
     def uniform(self) -> Uniforms:
         return self.old or self.twister
+
+    def fingerprints(self) -> tuple[int, int]:
+        """A number that follows the state of each stream. Nothing is drawn."""
+        uniform = np.float64(self.old.seed) if self.old else self.twister.state
+        return zlib.crc32(uniform.tobytes()), zlib.crc32(self.normal.state.tobytes())
 
     @property
     def touched(self) -> bool:
@@ -50,8 +58,8 @@ def current() -> Streams:
 
 
 @contextmanager
-def private_streams(key: Sequence[int]) -> Iterator[Streams]:
-    token = _private.set(Streams(key))
+def private_streams(uniform_key: Sequence[int], normal_key: Sequence[int]) -> Iterator[Streams]:
+    token = _private.set(Streams(uniform_key, normal_key))
     try:
         yield current()
     finally:

@@ -1,7 +1,6 @@
 """UseParallel: a runner that spreads tasks over joblib's workers."""
 
 import pickle
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -43,6 +42,7 @@ def runner_for(caller: str, parallel: bool) -> Iterator[Runner]:
     if runner.drew:
         # The next run must not repeat these numbers.
         current().uniform.random(1)
+        current().normal.random(1)
 
 
 class _Pool:
@@ -62,7 +62,7 @@ class _Pool:
         if job is not self._job:
             self._job, self._parts = job, self._packed(job)
         self._batches += 1
-        key = [*_stream_key(), self._batches]
+        key = (*current().fingerprints(), self._batches)
         chunks = slices(len(tasks), len(tasks) // (self._workers * _CHUNKS_PER_WORKER))
         calls = (
             delayed(_run_chunk)(tasks[chunk], chunk.start, key, self._threads, *self._parts)
@@ -88,23 +88,18 @@ class _Pool:
         return [np.frombuffer(payload, np.uint8), *shared]
 
 
-def _stream_key() -> list[int]:
-    """Follows every seed, yet draws nothing, so that later folds are those of a serial run."""
-    own = current()
-    return [zlib.crc32(np.float64(own.old.seed).tobytes() if own.old else own.twister.state.tobytes())]
-
-
 def _run_chunk(
-    tasks: Sequence[Any], first: int, key: list[int], threads: int, payload: Array, *buffers: Array
+    tasks: Sequence[Any], first: int, key: tuple[int, int, int], threads: int, payload: Array, *buffers: Array
 ) -> tuple[list[Any], bool]:
     from threadpoolctl import threadpool_limits
 
     job = pickle.loads(payload.data, buffers=[buffer.data for buffer in buffers])
+    uniform, normal, batch = key
     results, drew = [], False
     # BLAS rounds differently with another number of threads.
     with threadpool_limits(threads, "blas"), progress_of("", False):
         for number, task in enumerate(tasks, first):
-            with private_streams([*key, number]) as streams:
+            with private_streams([uniform, batch, number, 0], [normal, batch, number, 1]) as streams:
                 results.append(job(task))
                 drew |= streams.touched
     return results, drew

@@ -158,7 +158,7 @@ def _warn_about(fit: Fit, coefficients: int) -> None:
             "so the best coefficients are infinite"
         )
     elif fit.status == "unconverged":
-        warn("glmfit: the fit did not converge; raise MaxIter, or try another link")
+        warn("glmfit: the fit did not converge; raise MaxIter, or try a link that keeps the mean in range")
 
 
 def _residuals(sample: Sample, fit: Fit, trials: Floats) -> dict[str, Floats]:

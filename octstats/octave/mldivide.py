@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._core.arrays import Floats
 from .._core.data import all_finite, check_same_rows, float_matrix
 from .._core.errors import public
 from .._models.least_squares import minimum_norm
@@ -26,11 +27,14 @@ def mldivide(A: ArrayLike, b: ArrayLike, *, nargout: int = 1) -> Any:
     output_count(nargout)
     matrix, right = float_matrix(A, "A"), float_matrix(b, "b")
     if np.ndim(A) == 0:
-        solution = (right / matrix).reshape(np.shape(b))
+        with np.errstate(all="ignore"):
+            solution: Floats = (right / matrix).reshape(np.shape(b))
         return solution if solution.ndim else float(solution)
     check_same_rows(A=matrix, b=right)
-    solution = np.full((matrix.shape[1], right.shape[1]), np.nan)
-    if all_finite(matrix):
-        known = np.isfinite(right).all(axis=0)
-        solution[:, known] = minimum_norm(matrix, right[:, known])[0]
+    if not all_finite(matrix):
+        solution = np.full((matrix.shape[1], right.shape[1]), np.nan)
+    else:
+        solution = minimum_norm(
+            matrix, right if all_finite(right) else np.where(np.isinf(right), np.nan, right)
+        )[0]
     return solution if np.ndim(b) == 2 else solution[:, 0]

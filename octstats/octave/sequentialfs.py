@@ -117,6 +117,10 @@ def sequentialfs(
     options = OPTIONS.parse(pairs, keywords)
     data = data_arguments(values)
     if data[0].ndim == 1:
+        if len(data) > 1 and data[1].ndim == 2 and data[1].shape[1] > 1:
+            raise BadValue(
+                "the first data argument is a vector and the second a matrix; write sequentialfs(fun, X, y)"
+            )
         data[0] = data[0].to_frame() if is_pandas(data[0]) else data[0].reshape(-1, 1)
     names = np.array(data[0].columns, dtype=object) if is_pandas(data[0]) else None
     plan = _plan(options, data[0].shape[1], names)
