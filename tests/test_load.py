@@ -249,6 +249,8 @@ DAMAGED = [
     (mat5(array(1, (BILLION, 1), b"x")), "less than it claims"),
     (mat5(array(6, (1, 1), b"x", element(99, bytes(8)))), "99 is no type of number"),
     (mat5(array(99, (1, 1), b"x")), "99 is no class"),
+    (mat5(array(5, (1, 1), b"x", ONE, ONE, ONE)), "are not whole numbers"),
+    (mat5(array(8, (1, 1), b"x", ONE)), "integers holds fractions"),
     (mat5(ONE), "expected an array"),
     (mat5(element(15, zlib.compress(struct.pack("<II", 14, 2**32 - 8)))), "limit of 2 GiB"),
     (

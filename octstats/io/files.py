@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .mat5 import is_mat5, read_mat4, read_mat5
 from .mat73 import is_mat73, read_mat73
 from .numeric_text import read_numeric_text
@@ -46,7 +48,9 @@ def read_content(data: bytes, reading: Reading) -> Any:
 @contextmanager
 def _damage_as_unreadable() -> Iterator[None]:
     try:
-        yield
+        # Widening a NaN of the signalling kind, as NA may be, sets off numpy's warning.
+        with np.errstate(all="ignore"):
+            yield
     except Unreadable:
         raise
     except struct.error:

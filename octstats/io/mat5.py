@@ -201,6 +201,8 @@ class _Walker:
         for stored, side in [*sides, parts.numbers()] if flags & _COMPLEX else sides:
             if len(side) != math.prod(shape):
                 raise _damaged(f"an array of size {shape} holds {len(side)} numbers")
+            if side.dtype.kind == "f" and dtype.kind in "iu":
+                raise _damaged("an array of integers holds fractions")
             self._pieces += [self._pack(stored, side.nbytes), side.data, bytes(-side.nbytes % 8)]
         place = self._arrays
         self._arrays += 1
@@ -214,7 +216,9 @@ def _ready(value: Any) -> Finish:
 
 
 def _sparse(rows: Array, parts: _Elements, shape: Shape, dtype: np.dtype[Any]) -> Any:
-    starts = parts.numbers()[1].astype(np.int64)
+    starts = parts.numbers()[1]
+    if "f" in (rows.dtype.kind, starts.dtype.kind):
+        raise _damaged("the indices of a sparse matrix are not whole numbers")
     count = int(starts[-1])
     if dtype.kind == "b":
         # MATLAB writes these as bytes under the tag of doubles.
@@ -224,7 +228,7 @@ def _sparse(rows: Array, parts: _Elements, shape: Shape, dtype: np.dtype[Any]) -
         entries = parts.numbers()[1][:count].astype(dtype)
         if dtype.kind == "c":
             entries.imag = parts.numbers()[1][:count]
-    return values.sparse(entries, rows[:count].astype(np.int64), starts, shape)
+    return values.sparse(entries, rows[:count].astype(np.int64), starts.astype(np.int64), shape)
 
 
 def _unpacked(packed: memoryview, order: str, reading: Reading) -> _Elements:

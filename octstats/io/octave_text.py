@@ -81,8 +81,14 @@ class TextReader(OctaveReader):
         if len(words) != count:
             raise self._damaged(f"{count} numbers for {self.reading.variable}, not {len(words)},")
         try:
-            with np.errstate(over="ignore"):
-                return np.fromiter(map(int if dtype.kind in "iub" else float, words), dtype, count)
+            if dtype.kind == "f":
+                with np.errstate(over="ignore"):
+                    return np.fromiter(map(float, words), dtype, count)
+            whole = np.fromiter(map(int, words), object, count)
+            narrowed = whole.astype(np.uint64 if dtype == np.uint64 else np.int64).astype(dtype)
+            if (narrowed.astype(object) != whole).any():
+                raise OverflowError
+            return narrowed
         except (ValueError, OverflowError):
             raise self._damaged(f"only {dtype} numbers for {self.reading.variable}") from None
 
