@@ -138,6 +138,9 @@ def test_crossval(criterion, response, family):
     [
         (criteria.least_squares(), "real", 40, 400, "forward", 6, 4),
         (criteria.ridge(2), "two columns", 40, 400, "forward", 6, 4),
+        (criteria.ridge(1e-4), "real", 40, 400, "forward", 6, 4),
+        (criteria.deviance("normal"), "real", 50, 8, "backward", 2, 4),
+        (criteria.knn(3), "classes", 8000, 5, "forward", 2, 3),
         (criteria.ridge(2), "real", 20, 40, "backward", 30, 4),
         (criteria.least_squares(), "real", 150, 30, "backward", 3, 3),
         (criteria.least_squares(), "real", 30, 400, "forward", 2, 30),

@@ -114,6 +114,8 @@ def test_nan_needs_an_imputer(hald):
     X[4, 2] = np.nan
     with pytest.raises(ValueError, match="NaN in row 5, column 3"):
         sequentialfs(criteria.estimator(LinearRegression()), X, y)
+    with pytest.raises(ValueError, match="NaN in row 5, column 4"):
+        criteria.estimator(Ridge())(pytest.importorskip("pandas").DataFrame(np.c_[y, X]), y)
     selector = SequentialSelector(
         make_pipeline(SimpleImputer(), LinearRegression()), cv=13, n_features_to_select=2
     )
