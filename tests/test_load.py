@@ -368,3 +368,22 @@ def test_a_file_wins_over_bundled_data(tmp_path, monkeypatch):
     (tmp_path / "hald.mat").write_text(SCALAR)
     monkeypatch.chdir(tmp_path)
     assert load("hald") == {"x": 1}
+
+
+@pytest.mark.parametrize("kind", ["text", "binary", "v6", "v7"])
+def test_runs_of_labels_among_other_items(kind):
+    labels = ["", "a", "ab", "abc", "abcd", "abcde", "café", "two\nlines", " ends ", "#", "abcdefgh", "z"]
+    assert load(FILES / f"labels-{kind}") == Struct(
+        labels=np.array(labels),
+        between=objects("a", "bb", 1.0, "c", objects("d", 2.0), "e", np.array(["f", "g"]), "h"),
+        last="after",
+    )
+
+
+@pytest.mark.parametrize("kind", ["text", "binary", "v6"])
+def test_a_file_cut_within_its_labels(kind, written):
+    content = (FILES / f"labels-{kind}.mat").read_bytes()
+    last = max(content.find("abcdefgh".encode(encoding)) for encoding in ("utf-8", "utf-16-le"))
+    for end in range(last - 300, last + 8):
+        with pytest.raises(ValueError, match="truncated or damaged"):
+            load(written(content[:end]))

@@ -39,6 +39,12 @@ save("-float-binary", "some-float-binary.mat", "number", "matrix");
 save("-ascii", "-double", "matrix.txt", "matrix");
 save("-hdf5", "some-hdf5.mat", "number");
 
+labels = {"", "a", 'ab', "abc", "abcd", 'abcde', "café", "two\nlines", " ends ", "#", "abcdefgh", "z"};
+between = {"a", "bb", 1, "c", {"d", 2}, "e", ["f"; "g"], "h"}; last = "after";
+for format = {"text", "binary", "v6", "v7"}
+  save(["-" format{1}], ["labels-" format{1} ".mat"], "labels", "between", "last");
+end
+
 warning("off", "all");
 before = 1; after = [2 3]; offset = [5 6];
 anonymous = @(x) x + offset; plain = @sin; bare = @(x) x; holder = {1, @cos, 3}; formula = inline("x + 1");

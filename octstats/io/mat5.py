@@ -27,10 +27,20 @@ Bytes = bytes | memoryview
 _HEADER_LENGTH = 128
 _MATRIX, _COMPRESSED = 14, 15
 _STORED = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
-_CHARACTERS = {1: "u1", 2: "u1", 4: "u2", 16: "u1", 17: "u2", 18: "u4"}
+_CHARACTER_BYTES = {1: 1, 2: 1, 4: 2, 16: 1, 17: 2, 18: 4}
+_CHARACTERS = {stored: f"u{width}" for stored, width in _CHARACTER_BYTES.items()}
 _CELL, _STRUCT, _OBJECT, _CHAR, _SPARSE, _HANDLE, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
 _NUMERIC = dict(enumerate(("f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"), 6))
 _COMPLEX, _LOGICAL = 0x800, 0x200
+_LABEL_HEAD = {order: struct.Struct(order + "II12s4x12sI8sII") for order in "<>"}
+# The tag, the flags, the sizes up to the number of columns, and the empty name of one row of characters.
+_CHAR_ROW = {
+    order: (
+        _MATRIX,
+        *(struct.pack(f"{order}{len(words)}I", *words) for words in ((6, 8, _CHAR), (5, 8, 1), (1, 0))),
+    )
+    for order in "<>"
+}
 
 
 def is_mat5(data: bytes) -> bool:
@@ -39,6 +49,10 @@ def is_mat5(data: bytes) -> bool:
 
 def _damaged(what: str) -> Unreadable:
     return Unreadable(f"it is truncated or damaged: {what}")
+
+
+def _encoding(width: int, order: str) -> str:
+    return "utf-8" if width == 1 else f"utf-{8 * width}-{'le' if order == '<' else 'be'}"
 
 
 class _Elements:
@@ -102,6 +116,28 @@ class _Elements:
     def word(self) -> str:
         return str(self.next()[1], errors="replace")
 
+    def labels(self, most: int) -> list[str]:
+        """The run of one-row strings that comes next. Labels come in thousands, so this is quick."""
+        data, at, unpack = self._data, self.position, _LABEL_HEAD[self._order].unpack_from
+        char_row, length = _CHAR_ROW[self._order], len(data)
+        labels: list[memoryview] = []
+        width = 0
+        while len(labels) < most and at + 56 <= length:
+            tag, claimed, flags, sizes, columns, name, stored, size = unpack(data, at)
+            if stored >> 16:
+                stored, size, start, end = stored & 0xFFFF, stored >> 16, at + 52, at + 56
+            else:
+                start, end = at + 56, at + 56 + size + -size % 8
+            if (tag, flags, sizes, name) != char_row or not (claimed and start + size <= end <= length):
+                break
+            width = width or _CHARACTER_BYTES.get(stored, 0)
+            if _CHARACTER_BYTES.get(stored) != width or size != width * columns:
+                break
+            labels.append(data[start : start + size])
+            at = end
+        self.position = at
+        return values.strings(labels, _encoding(width, self._order)) if labels else []
+
     def head(self) -> tuple[int, Shape, str]:
         """The flags, the size and the name of an array."""
         flags = self.integers()[0]
@@ -158,8 +194,10 @@ class _Walker:
         return _ready(None)
 
     def _items(self, parts: _Elements, count: int, depth: int) -> Finish:
-        items = [self.walk(parts, depth + 1) for _ in range(count)]
-        return lambda arrays: [finish(arrays) for finish in items]
+        items: list[str | Finish] = []
+        while len(items) < count:
+            items += parts.labels(count - len(items)) or [self.walk(parts, depth + 1)]
+        return lambda arrays: [item if isinstance(item, str) else item(arrays) for item in items]
 
     def _text(self, parts: _Elements, shape: Shape) -> Any:
         units = parts.numbers(_CHARACTERS)[1]
@@ -169,12 +207,9 @@ class _Walker:
             units = np.frombuffer(units.tobytes().decode().encode("utf-32-le"), "<u4").astype(
                 self._order + "u4"
             )
-        encoding = (
-            "utf-8"
-            if units.itemsize == 1
-            else f"utf-{8 * units.itemsize}-{'le' if self._order == '<' else 'be'}"
+        return values.text(
+            units.reshape(shape, order="F"), _encoding(units.itemsize, self._order), self._reading
         )
-        return values.text(units.reshape(shape, order="F"), encoding, self._reading)
 
     def _struct(self, parts: _Elements, shape: Shape, depth: int) -> Finish:
         width, packed = max(parts.integers()[0], 1), bytes(parts.next()[1])

@@ -15,7 +15,9 @@ from .values import Reading, Shape, Unreadable
 _COMMENTS = re.compile(rb"(?:\s++|[#%](?! *(?:name|type):)[^\n]*+\n)*+")
 _HEADER = re.compile(_COMMENTS.pattern + rb"[#%] *name: *+([^\n]*+)\n[#%] *type: *+(?:global )?([^\n]*+)\n")
 _KEYWORD = re.compile(rb"\s*+[#%] *+(\w++): *+([^\n]*+)\n")
-_SINGLE_STRING = re.compile(rb"# elements: 1\n# length: ([0-9]{1,18})\n")
+_LABEL = re.compile(
+    rb"\n*+# name: <cell-element>\n# type: (?:sq_)?string\n# elements: 1\n# length: ([0-9]{1,9})\n(.*+)\n"
+)
 _SIGNATURE = re.compile(rb"(?m)^[#%] *+(?:name:.*+\n[#%] *+type:|type:.*+\n[#%] *+(?:rows|ndims):)")
 _LINE = re.compile(rb"([^\n]*+)\n")
 _COMPLEX_MARKS = bytes.maketrans(b"(,)", b"   ")
@@ -138,16 +140,22 @@ class TextReader(OctaveReader):
         return string
 
     def characters(self) -> Array:
-        # Cells of labels hold thousands of these, so one pattern reads both lines.
-        if single := _SINGLE_STRING.match(self.data, self.position):
-            self.position = single.end()
-            return np.frombuffer(self._string(int(single[1])), np.uint8)[None]
         if shape := self._dimensions():
             return np.frombuffer(self._string(math.prod(shape)), np.uint8).reshape(shape, order="F")
         rows = [self._string(self._required("length")) for _ in range(self._required("elements"))]
         if len(set(map(len, rows))) > 1:
             raise self._damaged("strings of one length")
         return np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), len(rows[0]) if rows else 0)
+
+    def labels(self, most: int) -> list[str]:
+        labels = []
+        for _ in range(most):
+            found = _LABEL.match(self.data, self.position)
+            if found is None or len(label := found[2]) != int(found[1]):
+                break
+            labels.append(label)
+            self.position = found.end()
+        return values.strings(labels, "utf-8")
 
     def sparse(self, dtype: Dtype) -> Any:
         count, shape = self._required("nnz"), self.diagonal_shape()

@@ -1,5 +1,6 @@
 """From what a file stores to the values that `load` returns, within the stated limits."""
 
+import codecs
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -78,24 +79,25 @@ def text(units: Array, encoding: str, reading: Reading) -> Any:
     """A char array of code units: one row is a str, several are an array of str without their padding."""
     count = math.prod(units.shape[:1] + units.shape[2:])
     if count <= 1:
-        return _decoded(units, encoding)
+        return strings([units.tobytes()], encoding)[0]
     rows = np.moveaxis(units, 1, -1)
     if not units.size:
         reading.expand(count * 4)
         return np.full(rows.shape[:-1], "")
-    return np.array([_decoded(row, encoding).rstrip(" \0") for row in rows.reshape(count, -1)]).reshape(
-        rows.shape[:-1]
-    )
+    padded = strings([row.tobytes() for row in rows.reshape(count, -1)], encoding)
+    return np.array([row.rstrip(" \0") for row in padded]).reshape(rows.shape[:-1])
 
 
-def _decoded(units: Array, encoding: str) -> str:
+def strings(encoded: Sequence[bytes | memoryview], encoding: str) -> list[str]:
     # Bytes that are not UTF-8 are kept, so that two different labels never become one.
-    return units.tobytes().decode(encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass")
+    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+    decode = codecs.getdecoder(encoding)
+    return [decode(units, errors)[0] for units in encoded]
 
 
 def cell(items: Sequence[Any], shape: Shape) -> Array:
     """The items come column by column. Only strings make an array of str."""
-    if items and all(isinstance(item, str) for item in items):
+    if set(map(type, items)) == {str}:
         lengths = list(map(len, items))
         # Padding to one very long string would take far more memory than the file.
         if len(items) * max(lengths) <= 2**16 + 64 * sum(lengths):
