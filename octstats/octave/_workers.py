@@ -1,6 +1,8 @@
 """UseParallel: a runner that spreads tasks over joblib's workers."""
 
+import functools
 import pickle
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -28,7 +30,7 @@ def runner_for(caller: str, parallel: bool) -> Iterator[Runner]:
     try:
         import cloudpickle  # noqa: F401
         import joblib
-        import threadpoolctl
+        import threadpoolctl  # noqa: F401
     except ImportError:
         warn(f"{caller}: running serially, since UseParallel needs joblib; {install_hint('parallel')}")
         yield serially
@@ -36,13 +38,21 @@ def runner_for(caller: str, parallel: bool) -> Iterator[Runner]:
     # All cores, unless joblib.parallel_config says how many.
     workers = joblib.parallel.get_active_backend()[1] or -1
     with joblib.Parallel(workers, batch_size=1, return_as="generator", mmap_mode="c") as pool:
-        blas = [info["num_threads"] for info in threadpoolctl.threadpool_info() if info["user_api"] == "blas"]
+        blas = [info["num_threads"] for info in _blas(len(sys.modules)).info()]
         runner = _Pool(pool, joblib.effective_n_jobs(workers), min(blas, default=1))
         yield runner
     if runner.drew:
         # The next run must not repeat these numbers.
         current().uniform.random(1)
         current().normal.random(1)
+
+
+@functools.lru_cache(1)
+def _blas(imported_modules: int) -> Any:
+    """Finding the libraries takes milliseconds, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 class _Pool:
@@ -91,13 +101,11 @@ class _Pool:
 def _run_chunk(
     tasks: Sequence[Any], first: int, key: tuple[int, int, int], threads: int, payload: Array, *buffers: Array
 ) -> tuple[list[Any], bool]:
-    from threadpoolctl import threadpool_limits
-
     job = pickle.loads(payload.data, buffers=[buffer.data for buffer in buffers])
     uniform, normal, batch = key
     results, drew = [], False
     # BLAS rounds differently with another number of threads.
-    with threadpool_limits(threads, "blas"), progress_of("", False):
+    with _blas(len(sys.modules)).limit(limits=threads), progress_of("", False):
         for number, task in enumerate(tasks, first):
             with private_streams([uniform, batch, number, 0], [normal, batch, number, 1]) as streams:
                 results.append(job(task))
