@@ -176,7 +176,8 @@ def selection_cases(n, p):
     model, blocks = linear_model.Ridge(fit_intercept=False), model_selection.KFold(5)
     select = feature_selection.SelectKBest(feature_selection.f_regression, k=2)
     return {
-        "`foldIds`, `inFold`, `outFold`": (
+        "`foldIds`": (lambda: selection.foldIds(X, 5), "`KFold`", lambda: list(blocks.split(X))),
+        "`inFold` and `outFold`, 5 folds": (
             lambda: [(selection.inFold(X, 5, f), selection.outFold(X, 5, f)) for f in range(5)],
             "`KFold`",
             lambda: list(blocks.split(X)),

@@ -28,7 +28,7 @@ def duration(value):
     return next(
         f"{value / unit:.3g} {name}"
         for name, unit in (("s", 1), ("ms", 1e-3), ("µs", 1e-6))
-        if value >= unit or name == "µs"
+        if value >= 0.9995 * unit or name == "µs"
     )
 
 
