@@ -32,7 +32,14 @@ CASES = """
 sequentialfs(X, y, sse) | the first argument, fun, must be a function
 sequentialfs(type('model', (), {'fit': 0})(), X, y) | criteria.estimator(model)
 sequentialfs() | missing 1 required positional argument
-sequentialfs(sse, y, X) | write sequentialfs(fun, X, y)
+sequentialfs(sse, y, X) | the order is sequentialfs(fun, X, y)
+sequentialfs(sse, X, y, 'Display', 'iter') | write 'Options', statset('Display', ...)
+crossval(sse, X, y, use_parallel=True) | write 'Options', statset('UseParallel', ...)
+crossval('mse', y, X, 'Predfun', predict) | the order is crossval('mse', X, y, 'Predfun', f)
+classify(X, g, X) | the order is classify(sample, training, group)
+glmfit(y[:, None], X) | the order is glmfit(X, y, distribution)
+glmval(X, y[:5], 'log') | the order is glmval(b, X, link)
+statget('Display', statset()) | not a struct; the order is statget(options, name)
 sequentialfs(criteria.knn(), X * 1e200, g) | past the limit of 1e+100
 sequentialfs(sse) | at least one data argument
 sequentialfs(sse, X, y, 5) | data argument 3 must have rows, but is a single int

@@ -125,6 +125,12 @@ def check_same_rows(**arrays: Any) -> None:
             )
 
 
+def check_not_swapped(matrix: Any, vector: Any, call: str) -> None:
+    """Refuse a vector in the matrix's place together with a matrix in the vector's."""
+    if len(shape := getattr(vector, "shape", ())) == 2 and min(shape) > 1 and 1 in (*np.shape(matrix), 1)[:2]:
+        raise BadValue(f"a matrix of shape {shape} and a vector seem to be swapped; the order is {call}")
+
+
 def data_arguments(values: Sequence[Any]) -> list[Any]:
     """Data to be cut by rows: arrays, pandas objects or sparse matrices with equally many rows."""
     if not values:

@@ -76,6 +76,8 @@ def shown(value: object) -> str:
         return reprlib.repr(value.item())
     if isinstance(shape, tuple):
         return f"an array of shape {shape}"
+    if isinstance(value, dict):
+        return "a struct"
     return "a function" if callable(value) else reprlib.repr(value)
 
 

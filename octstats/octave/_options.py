@@ -26,6 +26,8 @@ class Option:
     default: Any = None
     alone: bool = False
     """Whether the name may come without a value, which is then True."""
+    fields: Sequence[str] = ()
+    """Those of a struct that is its value."""
 
 
 class OptionTable:
@@ -43,6 +45,10 @@ class OptionTable:
     def _offer(self, key: str) -> str:
         import difflib
 
+        for option in self.options.values():
+            for field in option.fields:
+                if field.lower() == key:
+                    return f"it is a field of a struct, so write {option.name!r}, statset({field!r}, ...)"
         close = [full for full in self.options if full.startswith(key)] or difflib.get_close_matches(
             key, self.options, 1
         )

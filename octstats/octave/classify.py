@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Array
-from .._core.data import column_like, finite, float_matrix
+from .._core.data import check_not_swapped, column_like, finite, float_matrix
 from .._core.errors import BadValue, public, shown
 from .._core.labels import MISSING, encode
 from .._core.scalars import is_default, optional
@@ -77,6 +77,7 @@ def classify(
     """
     wanted = output_count(nargout, 4)
     kind = KINDS[optional(type, "type", kind_name, "linear")]
+    check_not_swapped(training, group, "classify(sample, training, group)")
     X, rows = float_matrix(training, "training"), float_matrix(sample, "sample")
     labels = encode(group, "group", "octave")
     if len(labels.codes) != len(X):

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.calls import check_parameters
-from .._core.data import as_array, as_vector, data_arguments, float_vector, take_rows
+from .._core.data import as_array, as_vector, check_not_swapped, data_arguments, float_vector, take_rows
 from .._core.errors import BadType, BadValue, public, shown
 from .._core.labels import MISSING, Labels, encode
 from .._core.partition import Splits
@@ -92,9 +92,8 @@ def crossval(
     output_count(nargout)
     if not isinstance(fun, str) and (not callable(fun) or not (arguments or keywords)):
         raise BadType(
-            "the first argument must be a function, 'mse' or 'mcr', with "
-            f"data after it, not {shown(fun)}; for a "
-            "model, write crossval(criteria.estimator(model), X, y), or crossval('mcr', X, y, 'Predfun', f)"
+            "the first argument must be a function, 'mse' or 'mcr', with data after it; for a model, "
+            "write crossval(criteria.estimator(model), X, y), or crossval('mcr', X, y, 'Predfun', f)"
         )
     values, pairs = split_at_options(arguments)
     options = OPTIONS.parse(pairs, keywords)
@@ -131,6 +130,7 @@ def _job(fun: Callable[..., Any] | str, predict: Callable[..., Any] | None, data
         raise BadValue(
             f"{measure!r} needs X, y and a function: write crossval({measure!r}, X, y, 'Predfun', f)"
         )
+    check_not_swapped(data[0], data[-1], f"crossval({measure!r}, X, y, 'Predfun', f)")
     stems = ["X"] if len(data) == 2 else [f"X{number}" for number in range(1, len(data))]
     check_parameters(
         predict, "Predfun", [*(f"{x}train" for x in stems), "ytrain", *(f"{x}test" for x in stems)]

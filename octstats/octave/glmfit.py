@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Floats
-from .._core.data import column_like, finite, float_matrix, float_vector
+from .._core.data import check_not_swapped, column_like, finite, float_matrix, float_vector
 from .._core.errors import BadValue, public, warn
 from .._core.scalars import at_least_zero, is_default
 from .._core.struct import Struct
@@ -105,6 +105,8 @@ def glmfit(X: ArrayLike, y: ArrayLike, *arguments: Any, nargout: int = 1, **keyw
     family = read_family("normal" if is_default(distribution) else distribution, "the distribution")
     options = OPTIONS.parse(arguments, keywords)
     model = Model(family, options["Link"] or read_link(family.canonical_link, "Link"))
+    if getattr(y, "shape", ())[1:] != (2,):  # successes and trials
+        check_not_swapped(X, y, "glmfit(X, y, distribution)")
     response, trials = read_response(family, y, "y")
     offset, prior_weights = (per_row(options[name], len(response)) for name in ("Offset", "Weights"))
     if (prior_weights < 0).any():

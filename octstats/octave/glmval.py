@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Floats
-from .._core.data import check_same_rows, column_like, float_matrix, float_vector
+from .._core.data import check_not_swapped, check_same_rows, column_like, float_matrix, float_vector
 from .._core.errors import BadType, BadValue, public, shown
 from .._core.scalars import fraction, is_default
 from .._models.links import read_link
@@ -67,6 +67,7 @@ def glmval(b: ArrayLike, X: ArrayLike, link: Any, *arguments: Any, nargout: int 
         stats, arguments = arguments[0], arguments[1:]
     options = OPTIONS.parse(arguments, keywords)
     inverse = read_link(link, "link").inverse
+    check_not_swapped(X, b, "glmval(b, X, link)")
     coefficients, design = float_vector(b, "b"), float_matrix(X, "X")
     constant = int(options["Constant"])
     if np.ndim(X) == 1 and len(design) == len(coefficients) - constant:

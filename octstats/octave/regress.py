@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Floats
-from .._core.data import column_like, float_matrix, float_vector
-from .._core.errors import BadValue, public, warn
+from .._core.data import check_not_swapped, column_like, float_matrix, float_vector
+from .._core.errors import public, warn
 from .._core.scalars import fraction, optional
 from .._models.least_squares import minimum_norm
 from ._options import output_count, outputs
@@ -15,8 +15,7 @@ from ._rows import complete_rows, with_gaps
 
 
 def response_first(y: Any, X: Any, name: str) -> tuple[Floats, Floats]:
-    if np.ndim(y) == 2 and 1 not in np.shape(y):
-        raise BadValue(f"y must be a vector, not an array of shape {np.shape(y)}; the order is {name}(y, X)")
+    check_not_swapped(X, y, f"{name}(y, X)")
     return float_vector(y, "y"), float_matrix(X, "X")
 
 

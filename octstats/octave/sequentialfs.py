@@ -6,7 +6,7 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from .._core.arrays import Array, Mask
-from .._core.data import as_array, as_vector, data_arguments, is_pandas
+from .._core.data import as_array, as_vector, check_not_swapped, data_arguments, is_pandas
 from .._core.errors import BadType, BadValue, public, shown
 from .._core.partition import Partition, Splits
 from .._core.scalars import count, flag, function, one_of
@@ -117,10 +117,8 @@ def sequentialfs(
     options = OPTIONS.parse(pairs, keywords)
     data = data_arguments(values)
     if data[0].ndim == 1:
-        if len(data) > 1 and data[1].ndim == 2 and data[1].shape[1] > 1:
-            raise BadValue(
-                "the first data argument is a vector and the second a matrix; write sequentialfs(fun, X, y)"
-            )
+        if len(data) > 1:
+            check_not_swapped(data[0], data[1], "sequentialfs(fun, X, y)")
         data[0] = data[0].to_frame() if is_pandas(data[0]) else data[0].reshape(-1, 1)
     names = np.array(data[0].columns, dtype=object) if is_pandas(data[0]) else None
     plan = _plan(options, data[0].shape[1], names)

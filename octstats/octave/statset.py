@@ -110,7 +110,12 @@ def set_fields(struct: object, name: str, table: OptionTable = FIELDS) -> dict[s
 def settings_of(function_name: str, table: OptionTable = FIELDS) -> Option:
     """The option 'Options' of one of our functions: its value is a dict with the defaults filled in."""
     defaults = _FUNCTION_DEFAULTS[function_name]
-    return Option("Options", lambda value, name: defaults | set_fields(value, name, table), defaults)
+    return Option(
+        "Options",
+        lambda value, name: defaults | set_fields(value, name, table),
+        defaults,
+        fields=tuple(option.name for option in table.options.values()),
+    )
 
 
 @public
@@ -158,7 +163,7 @@ def statget(options: Mapping[str, Any] | None, name: str, default: Any = None, *
     """
     output_count(nargout)
     if not isinstance(name, str):
-        raise BadType(f"the name must be text, not {shown(name)}")
+        raise BadType(f"the name must be text, not {shown(name)}; the order is statget(options, name)")
     matches = [full for full in FIELDS.options if full.startswith(name.lower())]
     field = FIELDS.find(matches[0] if len(matches) == 1 else name)
     if is_default(options):
