@@ -220,7 +220,7 @@ def own_function():
             seconds(
                 lambda flag=flag: sequentialfs(busy, X[:, :30], y, nfeatures=3, options={"UseParallel": flag})
             )
-            for _ in range(2)
+            for _ in range(3)
         )
         for flag in (False, True)
     )
