@@ -387,3 +387,19 @@ def test_a_file_cut_within_its_labels(kind, written):
     for end in range(last - 300, last + 8):
         with pytest.raises(ValueError, match="truncated or damaged"):
             load(written(content[:end]))
+
+
+@pytest.mark.parametrize("kind", ["text", "v6"])
+def test_a_label_counts_as_a_level_of_nesting(kind, written):
+    def nested(levels):
+        if kind == "text":
+            cell = "# name: <cell-element>\n# type: cell\n# rows: 1\n# columns: 1\n"
+            return cell * levels + "# name: <cell-element>\n# type: string\n# elements: 1\n# length: 1\na\n"
+        content = array(4, (1, 1), b"", element(16, b"a"))
+        for _ in range(levels - 1):
+            content = array(1, (1, 1), b"", content)
+        return mat5(array(1, (1, 1), b"x", content))
+
+    assert len(load(written(nested(64)))) == 1
+    with pytest.raises(ValueError, match="limit of 64"):
+        load(written(nested(65)))

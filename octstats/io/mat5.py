@@ -196,6 +196,7 @@ class _Walker:
     def _items(self, parts: _Elements, count: int, depth: int) -> Finish:
         items: list[str | Finish] = []
         while len(items) < count:
+            values.check_depth(depth + 1)
             items += parts.labels(count - len(items)) or [self.walk(parts, depth + 1)]
         return lambda arrays: [item if isinstance(item, str) else item(arrays) for item in items]
 

@@ -21,13 +21,14 @@ class BinaryReader(OctaveReader):
         super().__init__(data, len(MAGIC[0]), reading)
         self._order: Literal["<", ">"] = "<" if data.startswith(MAGIC[0]) else ">"
         self._byte()
-        self._label_heads = tuple(
+        heads = (
             struct.pack(
                 f"{self._order}i14siBBi{len(kind)}sii",
                 *(14, b"<cell-element>", 0, 0, _TYPE_BY_NAME, len(kind), kind, -2, 1),
             )
             for kind in (b"sq_string", b"string")
         )
+        self._label_heads = [(head, struct.Struct(f"{self._order}{len(head)}sI")) for head in heads]
 
     def _byte(self) -> int:
         return self.take(1)[0]
@@ -95,8 +96,7 @@ class BinaryReader(OctaveReader):
     def labels(self, most: int) -> list[str]:
         data, at = self.data, self.position
         labels: list[bytes] = []
-        for head in self._label_heads:
-            fields = struct.Struct(f"{self._order}{len(head)}sI")
+        for head, fields in self._label_heads:
             while len(labels) < most and (start := at + fields.size) <= len(data):
                 found, length = fields.unpack_from(data, at)
                 if found != head or start + length > len(data):

@@ -91,6 +91,7 @@ class OctaveReader(ABC):
         count = math.prod(shape)
         items: list[Any] = []
         while len(items) < count:
+            values.check_depth(depth + 1)
             items += self.labels(count - len(items)) or [self.entry(depth)[1]]
         return items, shape
 

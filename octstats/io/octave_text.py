@@ -86,11 +86,12 @@ class TextReader(OctaveReader):
             if dtype.kind == "f":
                 with np.errstate(over="ignore"):
                     return np.fromiter(map(float, words), dtype, count)
-            whole = np.fromiter(map(int, words), object, count)
-            narrowed = whole.astype(np.uint64 if dtype == np.uint64 else np.int64).astype(dtype)
-            if (narrowed.astype(object) != whole).any():
+            whole = list(map(int, words))
+            low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+            # numpy 1.26 would wrap a number that does not fit.
+            if whole and not low <= min(whole) <= max(whole) <= high:
                 raise OverflowError
-            return narrowed
+            return np.array(whole, dtype)
         except (ValueError, OverflowError):
             raise self._damaged(f"only {dtype} numbers for {self.reading.variable}") from None
 
