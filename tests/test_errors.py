@@ -171,6 +171,7 @@ load('hald', 'cold') | no variable 'cold'
 zscore(coo_array((10**6, 10**6))) | past the limit of 2^30
 spreadScore(np.vstack([np.ones((40_000, 4)), holed])) | NaN in row 40002, column 4
 regress(X, y) | the order is regress(y, X)
+ridge(X.tolist(), y.tolist(), 1) | the order is ridge(y, X)
 regress(y, X, 5) | between 0 and 1
 regress(y * nan, X) | no row without NaN
 regress(y, X * np.inf) | Inf (infinity) in row 1, column 1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.arrays import Floats
-from .._core.data import check_not_swapped, column_like, float_matrix, float_vector
+from .._core.data import as_floats, as_vector, check_not_swapped, column_like, float_matrix
 from .._core.errors import public, warn
 from .._core.scalars import fraction, optional
 from .._models.least_squares import minimum_norm
@@ -15,8 +15,9 @@ from ._rows import complete_rows, with_gaps
 
 
 def response_first(y: Any, X: Any, name: str) -> tuple[Floats, Floats]:
-    check_not_swapped(X, y, f"{name}(y, X)")
-    return float_vector(y, "y"), float_matrix(X, "X")
+    response, predictors = as_floats(y, "y"), float_matrix(X, "X")
+    check_not_swapped(predictors, response, f"{name}(y, X)")
+    return as_vector(response, "y"), predictors
 
 
 @overload
