@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import cvpartition, load, mldivide, sequentialfs, statset
-from ._core.arrays import Floats
+from ._arrays import Floats
 
 
 def sse(Xtrain: Floats, ytrain: Floats, Xtest: Floats, ytest: Floats) -> float:

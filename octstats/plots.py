@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import selection
-from ._core.arrays import Array, Ints
+from ._arrays import Array, Ints
 from ._core.data import float_vector
 from ._core.errors import BadType, BadValue, import_extra, public, shown
 from ._core.labels import MISSING, Labels, encode, encode_rows, level_text
-from ._core.partition import ALWAYS_TRAINS
 from ._models.ridge_path import best_penalty
+from ._random.folds import ALWAYS_TRAINS
 from .octave.cvpartition import checked_partition, cvpartition
 from .octave.history import History
 

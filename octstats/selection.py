@@ -23,11 +23,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._core.arrays import Array, Floats, Ints, Mask
+from ._arrays import Array, Floats, Ints, Mask
 from ._core.data import as_array, check_same_rows, column_like, finite, float_matrix, float_vector
 from ._core.errors import BadType, BadValue, public, shown
 from ._core.labels import encode
-from ._core.partition import rows_by_code, slices
+from ._core.partition import slices
 from ._core.scalars import count, integer, real
 from ._models.least_squares import ridge_coefficients
 from ._models.ridge_path import (
@@ -38,6 +38,7 @@ from ._models.ridge_path import (
     checked_penalty,
     grid_errors,
 )
+from ._random.folds import rows_by_code
 
 __all__ = [
     "alignScore", "bestPenalty", "crossError", "cvLoop", "earlier", "foldError", "foldIds", "foldResidual",

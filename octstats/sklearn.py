@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ._core.arrays import Mask
+from ._arrays import Mask
 from ._core.errors import BadValue, import_extra, named
 from .criteria import Criterion, estimator, least_squares
 from .octave.cvpartition import cvpartition
-from .octave.sequentialfs import sequentialfs
+from .octave.searches.sequentialfs import sequentialfs
 
 if not TYPE_CHECKING:
     import_extra("sklearn", "sklearn", "octstats.sklearn")

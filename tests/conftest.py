@@ -6,6 +6,8 @@ from hypothesis import settings
 
 import octstats
 
+pytest.register_assert_rewrite("tests.criteria.contract", "tests.refusals", "tests.scripts")
+
 os.environ.setdefault("MPLBACKEND", "Agg")
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

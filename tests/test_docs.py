@@ -16,7 +16,7 @@ from tests.pages import PAGES, ROOT, pieces, printed_by
 from tests.recorded import with_ones
 
 EXTRAS = {"pandas": "pandas", "sklearn": "sklearn", "dask": "distributed", "plots": "matplotlib"}
-MODULES = [module.name for module in pkgutil.walk_packages(octstats.__path__, "octstats.")]
+MODULES = ["octstats", *(module.name for module in pkgutil.walk_packages(octstats.__path__, "octstats."))]
 
 
 def lines(text):
@@ -36,11 +36,6 @@ def test_page(page, tmp_path, monkeypatch):
 def test_links(page):
     targets = re.findall(r"\]\(([^)#]+)[^)]*\)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_the_reference_names_everything():
-    text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
-    assert [name for name in (*octstats.__all__, *octstats.selection.__all__) if name not in text] == []
 
 
 @pytest.mark.parametrize("name", MODULES)

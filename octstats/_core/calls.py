@@ -2,12 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from .arrays import Ints
+from .._arrays import Ints
 from .data import has_masked, is_pandas, take_columns, take_rows
 from .errors import BadType, shown
 
@@ -27,6 +30,14 @@ class Runner(Protocol):
     def __call__(self, job: Callable[[T], R], tasks: Sequence[T], tick: Tick | None = None, /) -> list[R]: ...
 
 
+@dataclass(frozen=True)
+class Runners:
+    here: Runner
+    """For a fast scorer, which is done before workers could start."""
+    spread: Runner
+    """On workers, if the user asked for them."""
+
+
 def serially(job: Callable[[T], R], tasks: Sequence[T], tick: Tick | None = None, /) -> list[R]:
     results = []
     for task in tasks:
@@ -34,6 +45,19 @@ def serially(job: Callable[[T], R], tasks: Sequence[T], tick: Tick | None = None
         if tick:
             tick(len(results))
     return results
+
+
+_inside_a_run = ContextVar("octstats is inside a run", default=False)
+
+
+@contextmanager
+def inside_a_run() -> Iterator[bool]:
+    """Marks a search or a cross-validation as under way, and tells whether it is the outermost."""
+    is_outermost, token = not _inside_a_run.get(), _inside_a_run.set(True)
+    try:
+        yield is_outermost
+    finally:
+        _inside_a_run.reset(token)
 
 
 def check_parameters(fun: Callable[..., Any], name: str, parameters: Sequence[str]) -> None:
@@ -86,9 +110,12 @@ class Cutter:
     def __reduce__(self) -> tuple[Any, ...]:
         return Cutter, (self._data, self._sides, self._sets, False)
 
-    def cuts(self, columns: Ints, sets: Iterable[int]) -> Iterator[list[Any]]:
-        """The arguments for each of these sets in turn."""
-        if self._reuse:
+    def cuts(self, columns: Ints | None, sets: Iterable[int]) -> Iterator[list[Any]]:
+        """The arguments for each of these sets in turn. With no columns, the data is cut by rows alone."""
+        if columns is None:
+            for index in sets:
+                yield [take_rows(part, rows) for rows in self._sides(index) for part in self._data]
+        elif self._reuse:
             kept = self._kept
             for index in sets:
                 yield (kept.get(index) or kept.setdefault(index, self._prepared(index)))(columns)

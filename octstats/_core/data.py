@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Floats, Ints
+from .._arrays import Array, Floats, Ints
 from .errors import BadType, BadValue, shown
 
 _MOST_DENSE_CELLS = 2**30

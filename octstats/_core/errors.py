@@ -42,7 +42,8 @@ def named(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
                 renamed = kind(f"{name}: {error}")
                 for note in getattr(error, "__notes__", ()):
                     renamed.add_note(note)
-                raise renamed from None
+                # Only the name is new, so the traceback still leads to where the error was raised.
+                raise renamed.with_traceback(error.__traceback__) from error.__cause__
             except TypeError as error:
                 arguments_did_not_bind = error.__traceback__ and error.__traceback__.tb_next is None
                 if arguments_did_not_bind:

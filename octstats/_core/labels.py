@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .arrays import Array, Ints, Mask
+from .._arrays import Array, Ints, Mask
 from .data import as_array, as_vector, has_masked, is_pandas
 from .errors import BadType, BadValue, shown
 

@@ -7,10 +7,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .arrays import Ints, Mask
+from .._arrays import Ints, Mask
+from .._random.folds import ALWAYS_TRAINS, code_type, rows_by_code
 from .errors import BadType, BadValue, shown
 
-ALWAYS_TRAINS = -1
 IN_NO_SET = -2
 
 
@@ -30,19 +30,6 @@ class Splits(Protocol):
     def __len__(self) -> int: ...
     def test_rows(self, index: int) -> Ints: ...
     def train_rows(self, index: int) -> Ints: ...
-
-
-def code_type(largest: int) -> np.dtype[Any]:
-    """The smallest signed integer type for codes up to this one."""
-    return np.min_scalar_type(-largest - 3)
-
-
-def rows_by_code(codes: Ints, count: int) -> Ints:
-    """The rows ordered by code, and in their own order within a code."""
-    if count < 2**15 - 3:
-        return np.argsort(codes.astype(code_type(count), copy=False), kind="stable")
-    # numpy's stable sort is a radix sort only up to 16 bits.
-    return np.sort(codes.astype(np.int64) * len(codes) + np.arange(len(codes))) % len(codes)
 
 
 class Partition:

@@ -77,15 +77,16 @@ def flag(value: object, name: str) -> bool:
     return bool(truth)
 
 
-def one_of(*words: str) -> Callable[[object, str], str]:
+class one_of:
     """A check for one of these lower-case words, in any case."""
 
-    def word(value: object, name: str) -> str:
-        if not isinstance(value, str) or value.lower() not in words:
-            raise BadValue(f"{name} must be one of {', '.join(map(repr, words))}, not {shown(value)}")
-        return value.lower()
+    def __init__(self, *words: str) -> None:
+        self.words = words
 
-    return word
+    def __call__(self, value: object, name: str) -> str:
+        if not isinstance(value, str) or value.lower() not in self.words:
+            raise BadValue(f"{name} must be one of {', '.join(map(repr, self.words))}, not {shown(value)}")
+        return value.lower()
 
 
 def function(value: object, name: str) -> Callable[..., Any]:

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from . import drawing
-from .arrays import Ints, Mask
+from .._arrays import Ints, Mask
+from .._random import octave as drawing
+from .._random.generators import Uniforms
 from .errors import BadValue
 from .labels import Labels
 from .partition import IN_NO_SET, Partition
-from .streams import Uniforms
 
 Kind = Literal["kfold", "holdout", "leaveout", "resubstitution"]
 

@@ -1,167 +1,89 @@
-"""Octave's uniform random generators, and the permutations and integers drawn from them."""
+"""The library's own uniform and normal streams."""
 
-import functools
 import math
-import struct
-from collections.abc import Sequence
-from typing import Protocol
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import Array, Floats, Ints
+from .._arrays import Floats
+from .._random.generators import Lecuyer, Twister, Uniforms
+from .errors import BadType, shown
+from .scalars import integer, is_default
+
+Seed: TypeAlias = "int | np.random.Generator | None"
 
 
-class Uniforms(Protocol):
-    """A source of uniforms; a numpy Generator is one."""
+class Streams:
+    """Each generator is made on first use, from its key or else from fresh entropy."""
 
-    def random(self, size: int, /) -> Floats: ...
+    def __init__(
+        self, uniform_key: Sequence[int] | None = None, normal_key: Sequence[int] | None = None
+    ) -> None:
+        self._uniform_key, self._normal_key = uniform_key, normal_key
+        self.old: Lecuyer | None = None
 
+    @cached_property
+    def twister(self) -> Twister:
+        return Twister(self._uniform_key)
 
-class Twister:
-    """MT19937, seeded from an array of 32-bit words as Octave does."""
-
-    STATE_LENGTH = 625
-
-    def __init__(self, key: Sequence[int] | None = None) -> None:
-        self._generator = np.random.RandomState(None if key is None else list(key))
-
-    def seed(self, key: Sequence[int]) -> None:
-        """Start from a key, or go back to a value of `state`."""
-        if len(key) == self.STATE_LENGTH and 0 < key[-1] < self.STATE_LENGTH:
-            words = np.array(key[:-1], dtype=np.uint32)
-            self._generator.set_state(("MT19937", words, self.STATE_LENGTH - key[-1], 0, 0.0))
-        else:
-            self._generator.seed(list(key))
-
-    @property
-    def state(self) -> Ints:
-        """The 624 words, then one more than the number of them not yet used."""
-        state = self._generator.get_state(legacy=False)["state"]
-        return np.append(state["key"].astype(np.int64), self.STATE_LENGTH - state["pos"])
-
-    def random(self, size: int, /) -> Floats:
-        return self._generator.random_sample(size)
-
-    def word_pairs(self, size: int) -> Array:
-        """64-bit numbers, each made of two 32-bit words, low word first."""
-        return (
-            self._generator.randint(0, 2**32, 2 * size, dtype=np.uint32).astype("<u4", copy=False).view("<u8")
-        )
-
-
-_MULTIPLIERS = (40014, 40692)
-_MODULI = (2147483563, 2147483399)
-_BLOCK = 8192
-
-
-@functools.cache
-def _powers(multiplier: int, modulus: int) -> Ints:
-    powers = np.array([multiplier], dtype=np.int64)
-    while len(powers) < _BLOCK:
-        powers = np.append(powers, powers * powers[-1] % modulus)
-    return powers
-
-
-class Lecuyer:
-    """The old generator of rand('seed', s): L'Ecuyer's 1988 pair, in single precision."""
-
-    def __init__(self, seed: float) -> None:
-        words = map(abs, struct.unpack("<ii", struct.pack("<d", seed)))
-        self._states = [max(1, w % modulus if w > modulus else w) for w, modulus in zip(words, _MODULI)]
+    @cached_property
+    def normal(self) -> Twister:
+        return Twister(self._normal_key)
 
     @property
-    def seed(self) -> float:
-        return float(struct.unpack("<d", struct.pack("<ii", *self._states))[0])
+    def uniform(self) -> Uniforms:
+        return self.old or self.twister
+
+    def fingerprints(self) -> tuple[int, int]:
+        """A number that follows the state of each stream. Nothing is drawn."""
+        uniform = np.float64(self.old.seed) if self.old else self.twister.state
+        return zlib.crc32(uniform.tobytes()), zlib.crc32(self.normal.state.tobytes())
+
+    @property
+    def touched(self) -> bool:
+        return self.old is not None or "twister" in vars(self) or "normal" in vars(self)
+
+
+_global = Streams()
+_private: ContextVar[Streams] = ContextVar("octstats streams")
+
+
+def current() -> Streams:
+    return _private.get(_global)
+
+
+@contextmanager
+def private_streams(uniform_key: Sequence[int], normal_key: Sequence[int]) -> Iterator[Streams]:
+    token = _private.set(Streams(uniform_key, normal_key))
+    try:
+        yield current()
+    finally:
+        _private.reset(token)
+
+
+def seed_key(numbers: Sequence[float]) -> list[int]:
+    """Seeds as 32-bit words: rounded, held within range, and 0 for NaN and Inf."""
+    return [min(max(math.floor(x + 0.5), 0), 2**32 - 1) if math.isfinite(x) else 0 for x in numbers]
+
+
+class _Current:
+    """Follows the current uniform stream, even if a user's function reseeds it."""
 
     def random(self, size: int, /) -> Floats:
-        uniforms = np.empty(size)
-        for start in range(0, size, _BLOCK):
-            first, second = (self._advance(which, min(_BLOCK, size - start)) for which in (0, 1))
-            difference = (first - second).astype(np.int32)
-            difference += (difference < 1) * np.int32(_MODULI[0] - 1)
-            uniforms[start : start + _BLOCK] = difference.astype(np.float32) * np.float32(4.656613057e-10)
-        return uniforms
-
-    def _advance(self, which: int, steps: int) -> Ints:
-        modulus = _MODULI[which]
-        states = _powers(_MULTIPLIERS[which], modulus)[:steps] * self._states[which]
-        states -= states // modulus * modulus  # numpy vectorises // but not %
-        self._states[which] = int(states[-1])
-        return states
+        return current().uniform.random(size)
 
 
-def _swap_targets(stream: Uniforms, ends: Array | int, size: int, dtype: type) -> Ints:
-    """For each place i, the place in [i, end) that it swaps with."""
-    places: Ints = np.arange(size, dtype=dtype)
-    reach = stream.random(size)
-    reach *= ends - places
-    targets: Ints = reach.astype(dtype)
-    targets += places
-    # The old generator can round up to 1.
-    return np.minimum(targets, ends - 1, out=targets)
-
-
-def _swapped(values: Array, targets: Ints) -> Array:
-    """Swap place i with targets[i], in turn. The values are whole numbers from 0."""
-    from scipy.linalg import lapack
-
-    single = values.dtype.itemsize <= 2 or len(values) < 2**24
-    swap, dtype = (lapack.slaswp, np.float32) if single else (lapack.dlaswp, np.float64)
-    return np.asarray(
-        swap(values.astype(dtype)[:, None], targets, overwrite_a=True)[:, 0], dtype=values.dtype
-    )
-
-
-def permutation(stream: Uniforms, n: int, m: int | None = None) -> Ints:
-    """The first m of a random order of 0..n-1: Octave's randperm, less 1."""
-    m = n if m is None else m
-    if m > 200 and n < 500 * m:
-        return _swapped(np.arange(n), _swap_targets(stream, n, m, np.int32))[:m]
-    # Few swaps: track only the places they touch, however large n is.
-    moved: dict[int, int] = {}
-    drawn = []
-    for place, target in enumerate(_swap_targets(stream, n, m, np.int64).tolist()):
-        drawn.append(moved.get(target, target))
-        moved[target] = moved.get(place, place)
-    return np.array(drawn, dtype=np.intp)
-
-
-def shuffled(stream: Uniforms, values: Ints) -> Ints:
-    """`values[permutation(len(values))]`, for values between 0 and their count."""
-    if len(values) <= 200:
-        return values[permutation(stream, len(values))]
-    return _swapped(values, _swap_targets(stream, len(values), len(values), np.int32))
-
-
-def permutations(stream: Uniforms, sizes: Ints, counts: Ints) -> Ints:
-    """`permutation(size, count)` for consecutive blocks, as places in all the blocks together."""
-    starts = np.cumsum(sizes) - sizes
-    total = int(sizes.sum())
-    if total <= 200:
-        blocks = zip(starts.tolist(), sizes.tolist(), counts.tolist())
-        return np.concatenate(
-            [np.empty(0, np.intp), *(at + permutation(stream, n, m) for at, n, m in blocks)]
-        )
-    drawn = np.arange(counts.sum())
-    shift = np.repeat(starts - (np.cumsum(counts) - counts), counts)
-    ends = np.repeat(starts + sizes, counts) - shift
-    targets = np.arange(total, dtype=np.int32)
-    targets[drawn + shift] = _swap_targets(stream, ends, len(drawn), np.int64) + shift
-    return np.asarray(_swapped(np.arange(total), targets)[drawn + shift])
-
-
-def integers(stream: Uniforms, values: int, size: int) -> Ints:
-    """Unbiased integers in [0, values), using up as many uniforms as Octave's randi does."""
-    bucket = 2**53 // values
-    accepted = bucket * values / 2**53
-    batch = math.ceil(size / accepted + 10 * math.sqrt(size / accepted - size))
-    drawn: Ints = np.empty(0, dtype=np.int64)
-    while len(drawn) < size:
-        uniforms = stream.random(batch)
-        uniforms *= 2.0**53
-        scaled = uniforms.astype(np.int64)
-        if scaled.max() >= bucket * values:
-            scaled = scaled[scaled < bucket * values]
-        drawn = np.concatenate([drawn, scaled]) if len(drawn) else scaled
-    drawn //= bucket
-    return drawn[:size]
+def uniforms_for(rng: object) -> Uniforms:
+    """The stream that the keyword `rng` asks for."""
+    if is_default(rng):
+        return _Current()
+    if isinstance(rng, np.random.Generator):
+        return rng
+    if not isinstance(rng, int | float | np.number):
+        raise BadType(f"rng must be an integer seed or a numpy Generator, not {shown(rng)}")
+    return Twister(seed_key([integer(rng, "rng", 0)]))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array
+from .._arrays import Array
 
 _LARGEST_SHOWN = 2000
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._core.arrays import EPS, Floats, Ints, Mask
+from .._arrays import EPS, Floats, Ints, Mask
 
 # Up to this variance inflation the Gram matrix, with one refinement, is as accurate as QR.
 _GRAM_LIMIT = 1e6

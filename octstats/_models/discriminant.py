@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array, Floats, Ints
+from .._arrays import Array, Floats, Ints
 from .._core.data import float_vector
 from .._core.errors import BadValue, shown
 from .._core.labels import MISSING, encode

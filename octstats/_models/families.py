@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import EPS, Floats
+from .._arrays import EPS, Floats
 from .._core.data import as_floats, as_vector
 from .._core.errors import BadValue
 from .._core.scalars import one_of

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from .._core.arrays import Floats
+from .._arrays import Floats
 from .basis import Centre, basis_of, centred, column_lengths, inverses
 from .families import Family
 from .least_squares import minimum_norm, solve

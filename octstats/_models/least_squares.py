@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._core.arrays import EPS, Floats
+from .._arrays import EPS, Floats
 from .basis import Basis, centred, column_lengths, gram_whitener, qr_basis, rounding_noise
 
 # Residuals below this share of the response are rounding, and must not decide between columns.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Floats
+from .._arrays import Floats
 from .._core.errors import BadValue
 from .._core.scalars import function, one_of, real
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._core.arrays import Floats, Ints, Mask
+from .._arrays import Floats, Ints, Mask
 from .._core.partition import slices
 from .basis import centred
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._core.arrays import Floats, Ints
+from .._arrays import Floats, Ints
 from .._core.data import float_vector
 from .._core.errors import BadValue
 from .._core.scalars import real

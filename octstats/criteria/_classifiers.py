@@ -6,17 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.arrays import Array, Floats, Ints, Mask
+from .._arrays import Array, Floats, Ints, Mask
 from .._core.data import float_vector
 from .._core.errors import BadValue
 from .._core.labels import encode_together
 from .._core.scalars import count, flag, one_of
 from .._models.discriminant import KINDS, fit_discriminant, kind_name, read_prior
 from .._models.neighbours import inverse_variances, majority, nearest
-from ._criterion import Criterion, FoldScorer, Problem
-from ._discriminant_scorer import DiscriminantScorer
-from ._knn_scorer import KnnScorer
-from ._on_basis import OnBasis
+from ._criterion import Criterion
+from ._scorers.base import FoldScorer, Problem
+from ._scorers.discriminant import DiscriminantScorer
+from ._scorers.neighbours import KnnScorer
+from ._scorers.on_basis import OnBasis
 
 
 class _Classifier(Criterion):

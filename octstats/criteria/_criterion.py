@@ -3,66 +3,22 @@
 import string
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .._core.arrays import Array, Floats, Ints, Mask
-from .._core.calls import Runner
+from .._arrays import Floats, Mask
 from .._core.data import check_same_rows, finite, float_matrix, is_pandas
 from .._core.errors import BadType, BadValue, named
-from .._core.scoring import Validation
-from .._core.search import changed
+from .._models.learner import Learner
+from ._scorers.base import FoldScorer, Problem
 
 _LARGEST = 1e100
 
 
-@dataclass(frozen=True)
-class Problem:
-    X: Floats
-    y: Array
-    validation: Validation
-    forward: bool
-    run: Runner
-
-
-class FoldScorer(ABC):
-    """Rates many selections on all sets at once. It answers NaN where it cannot vouch for a loss."""
-
-    @abstractmethod
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        """Shape (sets, candidates). The candidates are all to be added, or all to be removed."""
-
-    def losses(self, selected: Mask) -> Floats | None:
-        """Shape (sets,), or None to leave them all to the plain call."""
-        if not selected.any():
-            return None
-        last = selected.nonzero()[0][-1:]
-        return self.changed_losses(changed(selected, last[0]), last)[:, 0]
-
-
-class SetBySet(FoldScorer):
-    """A scorer that rates all candidates at once, but one set at a time."""
-
-    _problem: Problem
-
-    @abstractmethod
-    def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats: ...
-
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        sets = range(len(self._problem.validation.test_sizes))
-        return np.array(self._problem.run(partial(self._set_losses, selected, candidates), sets))
-
-    def losses(self, selected: Mask) -> None:
-        """A single selection gains nothing over the plain call."""
-
-
 class Criterion(ABC):
-    """The base of the built-in criteria."""
+    """The base of the built-in criteria: a learner, a loss, and perhaps a fast scorer."""
 
-    has_scorer: ClassVar[bool] = True
     in_sample_only: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
@@ -114,15 +70,24 @@ class Criterion(ABC):
     def read_responses(self, values: Mapping[str, Any], rows: Mask | None = None) -> tuple[Self, list[Any]]:
         """Each y as `loss` takes it, and the criterion that goes with them."""
 
-    @abstractmethod
+    @property
+    def learner(self) -> Learner:
+        raise NotImplementedError
+
+    def loss_of_fit(self, fitted: Any, X: Any, y: Any, weights: Floats | None = None) -> float:
+        """The loss of what `learner` fitted, summed over these rows."""
+        raise NotImplementedError
+
     def loss(self, Xtrain: Any, ytrain: Any, Xtest: Any, ytest: Any) -> float:
-        """The plain call, on data that has been read."""
+        """The plain call, on data that has been read. It defines what a scorer must answer."""
+        return self.loss_of_fit(self.learner.fit(Xtrain, ytrain), Xtest, ytest)
 
     def loss_of(self, *parts: Any) -> float:
         return self.loss(*(parts * 2 if len(parts) == 2 else parts))
 
-    def scorer(self, problem: Problem) -> FoldScorer:
-        raise NotImplementedError
+    def scorer(self, problem: Problem) -> FoldScorer | None:
+        """A faster way to the same losses, if there is one."""
+        return None
 
 
 def finite_where_used(values: Floats, name: str, rows: Mask | None, columns: Mask | None = None) -> Floats:

@@ -6,17 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.arrays import Floats, Mask
+from .._arrays import Floats, Mask
 from .._core.data import as_floats
 from .._core.errors import BadValue
 from .._models.families import FAMILIES, read_family, read_response
 from .._models.glm import Design, Model, Sample, fit_glm
 from .._models.least_squares import held_out_squared_error
 from .._models.links import LINKS, read_link
-from ._criterion import Criterion, FoldScorer, Problem, finite_where_used
-from ._deviance_scorer import DevianceScorer
-from ._linear_scorer import LinearScorer
-from ._on_basis import OnBasis
+from ._criterion import Criterion, finite_where_used
+from ._scorers.base import FoldScorer, Problem
+from ._scorers.deviance import DevianceScorer
+from ._scorers.linear import LinearScorer
+from ._scorers.on_basis import OnBasis
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.arrays import Mask
+from .._arrays import Mask
 from .._core.calls import real_criterion
 from .._core.data import as_array, float_matrix, is_column, is_pandas, is_sparse
 from .._core.errors import BadType, import_extra, shown
@@ -31,7 +31,6 @@ class estimator(Criterion):
 
     model: Any
     measure: Callable[..., Any] | None
-    has_scorer = False
 
     def __init__(self, model: Any, loss: Callable[..., Any] | None = None) -> None:
         vars(self).update(model=model, measure=loss)

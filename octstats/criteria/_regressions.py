@@ -6,13 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.arrays import Floats, Ints, Mask
+from .._arrays import Floats, Ints, Mask
 from .._core.data import float_matrix, float_vector
 from .._core.scalars import flag, integer
 from .._models.least_squares import EXACT_FIT, held_out_squared_error
 from .._models.ridge_path import best_penalty, checked_penalties, checked_penalty, grid_errors
-from ._criterion import Criterion, FoldScorer, Problem, finite_where_used
-from ._linear_scorer import LinearScorer
+from ._criterion import Criterion, finite_where_used
+from ._scorers.base import FoldScorer, Problem
+from ._scorers.linear import LinearScorer
 
 
 class _Regression(Criterion):
@@ -82,7 +83,6 @@ class tuned_ridge(_Regression):
     penalties: Any
     k: int = 5
     intercept: bool = True
-    has_scorer = False
 
     def _checked_fields(self) -> dict[str, Any]:
         return {
@@ -126,7 +126,7 @@ class _InformationScorer(FoldScorer):
         self._squares = LinearScorer(problem, 0, True)
 
     def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        columns = int(selected.sum()) + (1 if self._problem.forward else -1)
+        columns = int(selected.sum()) + (-1 if selected[candidates[0]] else 1)
         return np.asarray(
             self._criterion.of_squares(
                 self._squares.changed_losses(selected, candidates), self._problem.y, columns

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array
+from .._arrays import Array
 from .._core.data import is_sparse
 from . import values
 from .values import Reading, Shape, Unreadable

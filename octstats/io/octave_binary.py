@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._core.arrays import Array
+from .._arrays import Array
 from . import values
 from .octave_file import Dtype, OctaveReader
 from .values import Reading, Shape, Unreadable

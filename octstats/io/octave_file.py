@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import EPS, Array
+from .._arrays import EPS, Array
 from .._core.struct import Struct
 from . import values
 from .values import Reading, Shape, Unreadable

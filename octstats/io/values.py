@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array
+from .._arrays import Array
 from .._core.struct import Struct
 
 MOST_NESTING = 64

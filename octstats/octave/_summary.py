@@ -6,7 +6,7 @@ from .._core.errors import BadValue
 from .._core.partition import Partition
 from .._core.scheme import Scheme
 from .._core.struct import Struct
-from ._tables import html_table, shown_rows, text_table
+from .shared.tables import html_table, shown_rows, text_table
 
 
 class Summary(Struct):

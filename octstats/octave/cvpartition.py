@@ -5,20 +5,19 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .._core import drawing
-from .._core.arrays import Ints, Mask
+from .._arrays import Ints, Mask
 from .._core.data import float_vector, is_pandas
 from .._core.errors import BadType, BadValue, named, public, shown
 from .._core.partition import Partition, each_split
 from .._core.scalars import is_default, one_of
 from .._core.scheme import Kind, Scheme
-from .._core.streams import Lecuyer, Twister, Uniforms
-from ._called_only import called_only
-from ._options import from_one, output_count
-from ._partition_arguments import KINDS, OPTIONS, chosen_kind, read_custom, read_scheme
-from ._streams import Seed, seed_key, uniforms_for
+from .._core.streams import Seed, seed_key, uniforms_for
+from .._random import octave as drawing
+from .._random.generators import Lecuyer, Twister, Uniforms
 from ._summary import Summary, summarise
-from ._tables import html_table, shown_rows
+from .shared.options import from_one, output_count
+from .shared.partition_arguments import KINDS, OPTIONS, chosen_kind, read_custom, read_scheme
+from .shared.tables import html_table, shown_rows
 
 _MOST_SIZES_SHOWN = 10
 
@@ -129,14 +128,12 @@ class cvpartition:
     def _sizes(self, sizes: Ints) -> Any:
         return int(sizes[0]) if self._kind in ("holdout", "resubstitution") else sizes
 
-    @called_only
     @public
     def test(self, i: Any = 1, *, nargout: int = 1) -> Mask:
         """The mask of test set ``i``, counting from 1; for a vector or 'all', a column per set."""
         output_count(nargout)
         return self._masks(self._partition.test_mask, i)
 
-    @called_only
     @public
     def training(self, i: Any = 1, *, nargout: int = 1) -> Mask:
         """The mask of training set ``i``, counting from 1; for a vector or 'all', a column per set."""

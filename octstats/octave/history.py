@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array, Floats, Ints
+from .._arrays import Array, Floats, Ints
 from .._core.errors import import_extra
-from .._core.search import Outcome
 from .._core.struct import Struct
-from ._tables import html_table, shown_rows
+from .._search.steps import Outcome
+from .shared.tables import html_table, shown_rows
 
 _WHY = {
     "TolFun": "the best next step does not lower the criterion by TolFun",
@@ -96,13 +96,13 @@ def history_of(outcome: Outcome, forward: bool, names: Array | None) -> History:
         In=np.array([step.selected for step in steps]) if steps else np.zeros((0, 0), dtype=bool),
         Crit=np.array([step.criterion for step in steps]),
     )
-    changes = np.array([step.column + 1 for step in steps if step.column is not None], dtype=np.intp)
+    changes = np.array([column + 1 for step in steps for column in step.moved], dtype=np.intp)
     scores = [step.scores for step in (*steps, rejected) if step]
     vars(history).update(
         Added=changes if forward else changes[:0],
         Removed=changes[:0] if forward else changes,
         Scores=np.array(scores).reshape(len(scores), width),
-        Rejected=None if rejected is None or rejected.column is None else rejected.column + 1,
+        Rejected=None if rejected is None else int(rejected.moved[0]) + 1,
         StopReason=outcome.reason,
         Direction="forward" if forward else "backward",
         Names=np.array([f"x{number}" for number in range(1, width + 1)], dtype=object)

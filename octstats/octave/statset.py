@@ -8,7 +8,7 @@ from .._core.data import float_vector
 from .._core.errors import BadType, BadValue, named, public, shown
 from .._core.scalars import at_least_zero, flag, function, is_default, one_of, positive
 from .._core.struct import Struct
-from ._options import Option, OptionTable, output_count
+from .shared.options import Option, OptionTable, output_count
 
 _TUNING = {
     "andrews": 1.339,

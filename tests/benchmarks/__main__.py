@@ -1,22 +1,20 @@
 """Print the tables of docs/performance.md: `python -m tests.benchmarks [table ...]`."""
 
+import importlib
 import os
+import pkgutil
 import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
 
-from tests.benchmarks import files, functions, searches
+from tests import benchmarks
 from tests.benchmarks.timing import HEADER
 
+MODULES = [module.name for module in pkgutil.iter_modules(benchmarks.__path__) if module.name != "__main__"]
 TABLES = {
-    "linear": searches.linear,
-    "classifiers": searches.classifiers,
-    "validation": searches.validation,
-    "own": searches.own_function,
-    "shapes": searches.untuned_shapes,
-    "targets": functions.targets,
-    "functions": functions.every_function,
-    "files": files.formats,
+    name: table
+    for module in MODULES
+    for name, table in getattr(importlib.import_module(f"tests.benchmarks.{module}"), "TABLES", {}).items()
 }
 
 if __name__ == "__main__":

@@ -28,3 +28,6 @@ def formats():
                 yield speedup(
                     f"`load`, {content}, `save {flag}`", seconds(lambda: load(path)), "Octave", peer, target
                 )
+
+
+TABLES = {"files": formats}

@@ -269,3 +269,6 @@ def every_function():
 every_function.header = (
     "| Function | Peer |" + "".join(f" {n:,} x {p} |" for n, p in SIZES) + "\n|---|---|---|---|---|"
 )
+
+
+TABLES = {"targets": targets, "functions": every_function}

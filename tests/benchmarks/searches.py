@@ -260,3 +260,12 @@ def untuned_shapes():
         yield speedup(
             f"{name}; the least gain is by `{type(worst).__name__}`", ours, "its plain call", plain, 1
         )
+
+
+TABLES = {
+    "linear": linear,
+    "classifiers": classifiers,
+    "validation": validation,
+    "own": own_function,
+    "shapes": untuned_shapes,
+}

@@ -1,18 +1,22 @@
 """Timing, memory, and the rows of the table."""
 
+import os
 import time
 import tracemalloc
 
 import numpy as np
+
+# On a busy machine, BENCHMARK_CLOCK=process_time counts only this process's own work.
+CLOCK = getattr(time, os.environ.get("BENCHMARK_CLOCK", "perf_counter"))
 
 
 def seconds(work, budget=0.5):
     """The best of as many runs as fit the budget. A run of over two seconds is not repeated."""
     times = []
     while sum(times) < budget or (len(times) < 3 and sum(times) < 2):
-        start = time.perf_counter()
+        start = CLOCK()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(CLOCK() - start)
     return min(times)
 
 

@@ -1,0 +1,1 @@
+"""Random generators, and the rules by which each dialect draws from them."""

@@ -1,0 +1,1 @@
+"""Moves, strategies and stopping rules. They know only a scorer."""

@@ -1,0 +1,1 @@
+"""The fast scorers, each of which must agree with the plain call of its criterion."""

@@ -1,0 +1,1 @@
+"""Classifiers, and the measures of their predictions."""

@@ -1,0 +1,1 @@
+"""Reading, drawing, preparing and describing data."""

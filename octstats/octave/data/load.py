@@ -1,0 +1,83 @@
+"""Load a file's variables, or a bundled data set."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ..._core.errors import BadType, BadValue, public, shown, warn
+from ..._core.struct import Struct
+from ..shared.options import output_count
+
+
+@public
+def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
+    """Read a MAT file, one of Octave's own files, plain numeric text, or a bundled data set.
+
+    Nothing in a file is executed. A variable that Python cannot represent, such as a function handle, is
+    left out with a warning.
+
+    Parameters
+    ----------
+    path : str or path
+        '.mat' may be left off. 'hald' and 'fisheriris' are bundled, but a file of that name wins.
+    *names : str
+        The variables to load; by default all.
+
+    Returns
+    -------
+    Struct or ndarray
+        The variables: vectors 1-D, scalars plain, logicals bool, text as str, char matrices and cells of
+        strings as arrays of str, other cells and struct arrays as object arrays, sparse as scipy's
+        ``csc_array``. Plain numeric text gives its numbers.
+
+    Examples
+    --------
+    >>> from octstats import load
+    >>> load("hald").ingredients.shape
+    (13, 4)
+    """
+    from ...io.datasets import DATASETS
+    from ...io.files import read_file
+    from ...io.values import Reading, Unreadable
+
+    output_count(nargout)
+    if not isinstance(path, str | os.PathLike):
+        raise BadType(f"the path must be text, not {shown(path)}")
+    for name in names:
+        if not isinstance(name, str):
+            raise BadType(f"each name must be text, not {shown(name)}")
+    given = os.fspath(path)
+    file = next(
+        (Path(full) for full in map(os.path.expanduser, (given, given + ".mat")) if os.path.isfile(full)),
+        None,
+    )
+    reading = Reading(names)
+    if file is not None:
+        try:
+            found = read_file(file, reading)
+        except Unreadable as error:
+            raise BadValue(f"cannot read {file}: {error}") from None
+    elif given.removesuffix(".mat") in DATASETS:
+        found = DATASETS[given.removesuffix(".mat")]()
+    else:
+        raise NoSuchFile(
+            f"load: there is no file {given!r}, and the bundled data sets are {' and '.join(DATASETS)}"
+        )
+    if not isinstance(found, dict):
+        if names:
+            raise BadValue(f"{file} is plain numeric text, so it has no variable {names[0]!r}")
+        return found
+    for name in names:
+        if name not in found:
+            raise BadValue(f"{file or given} has no variable {name!r}")
+        if found[name] is None:
+            raise BadValue(f"{name} in {file} is a {reading.left_out[name]}, which Python cannot represent")
+    for name, kind in reading.left_out.items():
+        if name in found and reading.wants(name):
+            outcome = f"{name} is left out: it is" if found[name] is None else f"None stands in {name} for"
+            warn(f"load: in {file}, {outcome} a {kind}, which Python cannot represent")
+    return Struct({name: found[name] for name in names or found if found[name] is not None})
+
+
+class NoSuchFile(FileNotFoundError, ValueError):
+    """What `open` would raise, and a ValueError like every other refusal."""
