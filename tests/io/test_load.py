@@ -364,6 +364,23 @@ def test_bundled_data():
     assert load("hald").heat[0] == hald.hald[0, 4] == 78.5
 
 
+def test_ionosphere():
+    data = load("ionosphere")
+    assert data.X.shape == (351, 34)
+    assert data.X[0, :3].tolist() == [1, 0, 0.99539]
+    assert [list(data.Y).count(label) for label in "gb"] == [225, 126]
+    assert "Sigillito" in data.Description
+
+
+@pytest.mark.parametrize(("name", "rows", "gaps"), [("carsmall", 100, [6, 1]), ("carbig", 406, [8, 6])])
+def test_cars(name, rows, gaps):
+    cars = load(name)
+    assert {cars[variable].shape for variable in cars} == {(rows,)}
+    assert [np.isnan(cars.MPG).sum(), np.isnan(cars.Horsepower).sum()] == gaps
+    assert (cars.Model[0], cars.Origin[10], cars.Weight[0]) == ("chevrolet chevelle malibu", "France", 3504)
+    assert cars.Cylinders.dtype == float
+
+
 def test_a_file_wins_over_bundled_data(tmp_path, monkeypatch):
     (tmp_path / "hald.mat").write_text(SCALAR)
     monkeypatch.chdir(tmp_path)

@@ -19,7 +19,8 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
     Parameters
     ----------
     path : str or path
-        '.mat' may be left off. 'hald' and 'fisheriris' are bundled, but a file of that name wins.
+        '.mat' may be left off. 'hald', 'fisheriris', 'ionosphere', 'carsmall' and 'carbig' are bundled,
+        but a file of that name wins.
     *names : str
         The variables to load; by default all.
 
@@ -61,7 +62,7 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
         found = DATASETS[given.removesuffix(".mat")]()
     else:
         raise NoSuchFile(
-            f"load: there is no file {given!r}, and the bundled data sets are {' and '.join(DATASETS)}"
+            f"load: there is no file {given!r}, and the bundled data sets are {', '.join(DATASETS)}"
         )
     if not isinstance(found, dict):
         if names:
