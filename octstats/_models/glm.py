@@ -55,7 +55,7 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Design:
+class Span:
     """Orthonormal columns that span the intercept and the predictors, whatever their units."""
 
     centre: Centre | None
@@ -63,7 +63,7 @@ class Design:
     constant: float
 
     @classmethod
-    def of(cls, X: Floats, intercept: bool) -> tuple["Design", Floats]:
+    def of(cls, X: Floats, intercept: bool) -> tuple["Span", Floats]:
         A, centre = centred(X) if intercept else (np.asfortranarray(X), None)
         if A.shape[1] + intercept > len(A):
             lengths = column_lengths(A)
@@ -73,8 +73,8 @@ class Design:
             basis = basis_of(A, centre.rough if centre else 0)
             transform = np.zeros((A.shape[1], len(basis.kept)))
             transform[basis.kept] = basis.whitener
-        design = cls(centre, transform, 1 / math.sqrt(len(A)))
-        return design, design._columns(A)
+        span = cls(centre, transform, 1 / math.sqrt(len(A)))
+        return span, span._columns(A)
 
     def columns(self, X: Floats) -> Floats:
         return self._columns(self.centre.removed_from(X) if self.centre else np.asfortranarray(X))
@@ -190,3 +190,6 @@ def _first_fit(sample: Sample) -> Fit:
     level = np.nan_to_num(model.link.of_mean(np.array([guess @ weights / weights.sum()])))
     constant = Fit(sample, (np.full(len(y), level[0]) - sample.offset) @ sample.Q)
     return fit if fit.is_as_good_as(constant) else constant
+
+
+Design = Span

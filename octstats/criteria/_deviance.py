@@ -10,7 +10,7 @@ from .._arrays import Floats, Mask
 from .._core.data import as_floats
 from .._core.errors import BadValue
 from .._models.families import FAMILIES, read_family, read_response
-from .._models.glm import Design, Model, Sample, fit_glm
+from .._models.glm import Model, Sample, Span, fit_glm
 from .._models.least_squares import held_out_squared_error
 from .._models.links import LINKS, read_link
 from ._criterion import Criterion, finite_where_used
@@ -66,12 +66,12 @@ class deviance(Criterion):
         if not ytrain[:, 1].any():
             raise BadValue("the training rows have no trials")
         model = self._model
-        design, Q = Design.of(Xtrain, intercept=True)
+        span, Q = Span.of(Xtrain, intercept=True)
         y, trials = np.ascontiguousarray(ytrain.T)
         fit = fit_glm(Sample(model, Q, y, trials))
         y, trials = np.ascontiguousarray(ytest.T)
         with np.errstate(all="ignore"):
-            return float(model.deviance(y, model.mean(design.columns(Xtest) @ fit.coordinates), trials))
+            return float(model.deviance(y, model.mean(span.columns(Xtest) @ fit.coordinates), trials))
 
     def scorer(self, problem: Problem) -> FoldScorer:
         if self._is_linear:

@@ -12,7 +12,7 @@ from ..._core.errors import BadValue, public, warn
 from ..._core.scalars import at_least_zero, is_default
 from ..._core.struct import Struct
 from ..._models.families import read_family, read_response
-from ..._models.glm import Design, Fit, Model, Sample, fit_glm
+from ..._models.glm import Fit, Model, Sample, Span, fit_glm
 from ..._models.least_squares import solve
 from ..._models.links import read_link
 from ..shared.options import Option, OptionTable, output_count
@@ -118,13 +118,13 @@ def glmfit(X: ArrayLike, y: ArrayLike, *arguments: Any, nargout: int = 1, **keyw
     counts = weights > 0
     if not counts.any():
         raise BadValue("every row has a weight of 0")
-    design, Q = Design.of(predictors if counts.all() else predictors[counts], options["Constant"])
+    span, Q = Span.of(predictors if counts.all() else predictors[counts], options["Constant"])
     if not counts.all():
-        Q = design.columns(predictors)
+        Q = span.columns(predictors)
     start = _start(options["B0"], predictors, Q, options["Constant"])
     sample = Sample(model, Q, response, weights, offset)
     fit = fit_glm(sample, options["Options"]["TolX"], options["Options"]["MaxIter"], start)
-    b = design.in_original_units(fit.coordinates)
+    b = span.in_original_units(fit.coordinates)
     _warn_about(fit, len(b))
     if wanted < 3:
         return column_like(b, y) if wanted == 1 else (column_like(b, y), fit.deviance)
@@ -132,7 +132,7 @@ def glmfit(X: ArrayLike, y: ArrayLike, *arguments: Any, nargout: int = 1, **keyw
     estimated = family.has_dispersion if options["EstDisp"] is None else options["EstDisp"]
     with np.errstate(all="ignore"):
         residuals = _residuals(sample, fit, trials)
-        stats = _inference(sample, fit, design, residuals["residp"], estimated)
+        stats = _inference(sample, fit, span, residuals["residp"], estimated)
     stats.update({name: with_gaps(values, complete) for name, values in residuals.items()})
     for name in ("beta", "se", "t", "p", *residuals):
         stats[name] = column_like(stats[name], y)
@@ -174,7 +174,7 @@ def _residuals(sample: Sample, fit: Fit, trials: Floats) -> dict[str, Floats]:
     }
 
 
-def _inference(sample: Sample, fit: Fit, design: Design, pearson: Floats, estimated: bool) -> Struct:
+def _inference(sample: Sample, fit: Fit, span: Span, pearson: Floats, estimated: bool) -> Struct:
     from scipy import special
 
     model, Q, y, weights = sample.model, sample.Q, sample.y, sample.weights
@@ -182,10 +182,10 @@ def _inference(sample: Sample, fit: Fit, design: Design, pearson: Floats, estima
     fitted_scale = float(np.sqrt(pearson @ pearson / freedom)) if freedom else np.nan
     scale = fitted_scale if estimated else 1.0
     information, _ = model.working(fit.eta, fit.mu, y, weights)
-    spread = design.in_original_units(solve(Q * np.sqrt(information)[:, None], Q[:, :0]).spread)
+    spread = span.in_original_units(solve(Q * np.sqrt(information)[:, None], Q[:, :0]).spread)
     unscaled = spread @ spread.T
     deviations = np.sqrt(unscaled.diagonal())
-    b = design.in_original_units(fit.coordinates)
+    b = span.in_original_units(fit.coordinates)
     t = b / (scale * deviations)
     return Struct(
         beta=b,

@@ -1,0 +1,53 @@
+"""The terms of a model: products of variables, which are known by their places."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
+from typing import TypeAlias
+
+from .errors import BadValue
+
+Term: TypeAlias = tuple[int, ...]
+"""Ascending, with a variable once for each power: () is the intercept, (0, 2) is x1:x3, (1, 1) is x2^2."""
+
+INTERCEPT: Term = ()
+MOST_TERMS = 20_000
+MOST_DEGREE = 20
+MODEL_NAMES = ("constant", "linear", "interactions", "purequadratic", "quadratic")
+
+
+def ordered(terms: Iterable[Term], factors: Collection[int] = ()) -> tuple[Term, ...]:
+    """By degree, products before powers, then by variable. A power of a factor is the factor."""
+    if factors:
+        terms = (tuple(v for i, v in enumerate(t) if v not in factors or v not in t[:i]) for t in terms)
+    return tuple(sorted(set(terms), key=lambda term: (len(term), -len(set(term)), term)))
+
+
+def named_terms(model: str, variables: Sequence[int]) -> list[Term]:
+    """The terms of one of MODEL_NAMES."""
+    terms = [INTERCEPT] if model == "constant" else [INTERCEPT, *((v,) for v in variables)]
+    if model in ("interactions", "quadratic"):
+        if math.comb(len(variables), 2) > MOST_TERMS:
+            raise BadValue(
+                f"{model!r} on {len(variables)} predictors passes the limit of {MOST_TERMS:,} terms"
+            )
+        terms += combinations(variables, 2)
+    if model in ("purequadratic", "quadratic"):
+        terms += ((v, v) for v in variables)
+    return terms
+
+
+def is_part(part: Term, whole: Term) -> bool:
+    """Whether `whole` is `part` times something. The intercept is no part of anything."""
+    return 0 < len(part) < len(whole) and all(part.count(v) <= whole.count(v) for v in part)
+
+
+def term_name(term: Term, names: Sequence[str]) -> str:
+    if len(term) < 2:
+        return names[term[0]] if term else "(Intercept)"
+    return ":".join(power_name(names[v], power) for v, power in Counter(term).items())
+
+
+def power_name(name: str, power: int) -> str:
+    return name if power == 1 else f"{name}^{power}"
