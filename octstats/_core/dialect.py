@@ -1,27 +1,44 @@
 """All that differs between Octave and MATLAB. Other code asks the record, and never for its name."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from .._random import matlab, octave
 from .._random.generators import Uniforms
-from .streams import uniforms_for
+from .._random.rules import Rules
+from .errors import warn
+from .pickling import stored
+from .streams import Streams, current, uniforms_of
 
 
-@dataclass(frozen=True, repr=False)
+@stored
+@dataclass(frozen=True, repr=False, eq=False)
 class Dialect:
     name: str
+    """The system's name, as messages and pickles write it."""
+    rules: Rules
     abbreviates: bool
     """Whether an option's name, or a word that is its value, may be cut to a unique beginning."""
     pools_rows: bool
     """Whether crossval('mse') averages over all tested rows, and not over the sets."""
+    row_per_repetition: bool
+    """Whether crossval gives a function's scalars as a (repetitions, sets) matrix, and not one vector."""
     folds_keep_priors: bool
     """Whether crossval(model) fits each training set with the priors of the whole sample."""
+    printed_sizes: str
+    """How a partition prints a list of sizes."""
+    unknown_draws: frozenset[str]
+    """The draws for which the system's own rule is not known."""
 
     def __repr__(self) -> str:
-        return self.name
+        return self.name.upper()
 
-    def __reduce__(self) -> str:
-        return self.name
+    def __reduce__(self) -> tuple[Callable[[str], "Dialect"], tuple[str]]:
+        return Dialect.named, (self.name,)
+
+    @classmethod
+    def named(cls, name: str) -> "Dialect":
+        return next(dialect for dialect in DIALECTS if dialect.name == name)
 
     def completed(self, text: str, words: Iterable[str]) -> str:
         """The one of these lower-case words that `text` is short for, or else `text` as it is."""
@@ -30,9 +47,44 @@ class Dialect:
         matches = [word for word in words if word.startswith(text.lower())]
         return matches[0] if len(matches) == 1 else text
 
+    @property
+    def streams(self) -> Streams:
+        return current(self.rules)
+
     def uniforms(self, rng: object = None) -> Uniforms:
         """This dialect's stream, or the private one that the keyword `rng` asks for."""
-        return uniforms_for(rng)
+        return uniforms_of(self.rules, rng)
+
+    def warn_if_unknown(self, caller: str, draw: str) -> None:
+        """Once after each seeding, which is when a user can expect the original's numbers again."""
+        if draw in self.unknown_draws and draw not in self.streams.warned:
+            warn(f"{caller}: from {draw} on, the draws are repeatable but not {self.name}'s")
+            self.streams.warned.add(draw)
 
 
-OCTAVE = Dialect("OCTAVE", abbreviates=False, pools_rows=False, folds_keep_priors=False)
+GROUPED, PARTIAL_PERMUTATION = "a grouped partition", "randperm(n, k)"
+
+OCTAVE = Dialect(
+    "Octave",
+    octave.RULES,
+    abbreviates=False,
+    pools_rows=False,
+    row_per_repetition=True,
+    folds_keep_priors=False,
+    printed_sizes="[{}]",
+    unknown_draws=frozenset({"randn('seed', s)"}),
+)
+MATLAB = Dialect(
+    "MATLAB",
+    matlab.RULES,
+    abbreviates=True,
+    pools_rows=True,
+    row_per_repetition=False,
+    folds_keep_priors=True,
+    printed_sizes="{}",
+    unknown_draws=frozenset(
+        {GROUPED, PARTIAL_PERMUTATION}
+        | {"rand('seed', s)", "rand('state', s)", "randn('seed', s)", "randn('state', s)"}
+    ),
+)
+DIALECTS = (OCTAVE, MATLAB)

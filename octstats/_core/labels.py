@@ -3,7 +3,7 @@
 import numbers
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +21,8 @@ class Labels:
     codes: Ints
     """Each row's place in `levels`, or MISSING."""
     levels: Array
+    is_categorical: bool = False
+    """Whether the levels are in the order of a pandas categorical, which outranks any other."""
 
     @property
     def is_text(self) -> bool:
@@ -32,18 +34,33 @@ class Labels:
         return np.array([*(places.get(own, MISSING) for own in self.levels.tolist()), MISSING])[self.codes]
 
     def among(self, rows: Mask) -> "Labels":
-        return _without_unused(self.codes[rows], self.levels)
+        """These rows. A categorical keeps its levels, and other labels only those that are left."""
+        part = replace(self, codes=self.codes[rows])
+        return part if self.is_categorical else part.without_unused()
+
+    def without_unused(self) -> "Labels":
+        return self._renumbered(np.flatnonzero(self._used()))
+
+    def _used(self) -> Mask:
+        used = np.zeros(len(self.levels) + 1, dtype=bool)
+        used[self.codes] = True
+        return used[:-1]
+
+    def _renumbered(self, kept: Ints) -> "Labels":
+        places = np.full(len(self.levels) + 1, MISSING)
+        places[kept] = np.arange(len(kept))
+        return replace(self, codes=places[self.codes], levels=self.levels[kept])
 
     def spread(self, known: Mask) -> "Labels":
         """The reverse of `among`: the other rows are missing."""
         codes = np.full(len(known), MISSING)
         codes[known] = self.codes
-        return Labels(codes, self.levels)
+        return replace(self, codes=codes)
 
     def by_appearance(self) -> "Labels":
         first_row = np.full(len(self.levels) + 1, len(self.codes))
         np.minimum.at(first_row, self.codes, np.arange(len(self.codes)))
-        return _renumbered(self.codes, self.levels, np.argsort(first_row[:-1]))
+        return self._renumbered(np.argsort(first_row[:-1], kind="stable"))
 
     def check_complete(self, name: str, needed: Mask | bool = True) -> None:
         missing = (self.codes == MISSING) & needed
@@ -60,30 +77,50 @@ class Labels:
             )
 
 
-def encode(value: Any, name: str, order: Order = "ascending") -> Labels:
-    """Encode a vector of labels. Order "octave" is ascending for numbers, by appearance for text."""
-    if is_pandas(value) and value.ndim == 1 and value.dtype == "category":
-        categories = encode(value.cat.categories, name)
-        labels = _without_unused(np.append(categories.codes, MISSING)[value.cat.codes], categories.levels)
+def encode(value: Any, name: str, order: Order = "ascending", *, keep_unused: bool = False) -> Labels:
+    """Encode a vector of labels. Order "octave" is ascending for numbers, by appearance for text.
+
+    A categorical has its own order in place of those two, and `keep_unused` keeps its levels with no row.
+    """
+    if is_pandas(value) and value.ndim == 2 and value.shape[1] == 1:
+        value = value.iloc[:, 0]
+    if getattr(getattr(value, "dtype", None), "name", None) == "category":
+        categorical = getattr(value, "array", value)
+        categories = encode(categorical.categories, name, "appearance")
+        labels = Labels(np.append(categories.codes, MISSING)[categorical.codes], categories.levels, True)
+        labels = labels if keep_unused else labels.without_unused()
     elif has_masked(value):
         known = ~as_vector(value.mask, name)
         labels = encode(value.compressed(), name).spread(known)
     else:
         labels = _encode_array(as_vector(as_array(value, name), name), name)
-    by_appearance = order == "appearance" or (order == "octave" and labels.is_text)
-    return labels.by_appearance() if by_appearance else labels
+    is_plain_text = labels.is_text and not labels.is_categorical
+    return (
+        labels.by_appearance() if order == "appearance" or (order == "octave" and is_plain_text) else labels
+    )
 
 
-def encode_together(values: Mapping[str, Any], order: Order = "ascending") -> list[Labels]:
-    """Encode one or two named vectors with the same levels."""
-    parts = [encode(value, name, order) for name, value in values.items()]
-    if len(parts) == 1:
-        return parts
+def encode_together(
+    values: Mapping[str, Any], order: Order = "ascending", *, keep_unused: bool = False
+) -> list[Labels]:
+    """Encode one or two named vectors with the same levels. Those of a categorical come first."""
+    if len(values) == 1:
+        return [encode(value, name, order, keep_unused=keep_unused) for name, value in values.items()]
+    parts = [encode(value, name, order, keep_unused=True) for name, value in values.items()]
     parts[0].check_comparable(parts[1], " and ".join(values))
-    found = [part.levels for part in parts if len(part.levels)] or [parts[0].levels]
-    joint = encode(np.concatenate(found), "the labels", order)
-    places = np.split(joint.codes, [len(parts[0].levels)])
-    return [Labels(np.append(own, MISSING)[part.codes], joint.levels) for part, own in zip(parts, places)]
+    ranked = sorted(parts, key=lambda part: not part.is_categorical)
+    found = [part.levels for part in ranked if len(part.levels)] or [parts[0].levels]
+    is_categorical = ranked[0].is_categorical
+    joint = encode(np.concatenate(found), "the labels", "appearance" if is_categorical else order)
+    places = dict(zip(map(id, ranked), np.split(joint.codes, [len(ranked[0].levels)])))
+    parts = [
+        Labels(np.append(places[id(part)], MISSING)[part.codes], joint.levels, is_categorical)
+        for part in parts
+    ]
+    if keep_unused or not is_categorical:
+        return parts
+    used = np.flatnonzero(parts[0]._used() | parts[1]._used())
+    return [part._renumbered(used) for part in parts]
 
 
 def encode_rows(value: Any, name: str) -> Labels:
@@ -126,7 +163,7 @@ def _encode_array(array: Array, name: str) -> Labels:
             whole = array.astype(np.intp)
             if kind != "f" or (whole == array).all():
                 whole -= int(low)
-                return _without_unused(whole, np.arange(int(low), int(high) + 1).astype(array.dtype))
+                return Labels(whole, np.arange(int(low), int(high) + 1).astype(array.dtype)).without_unused()
     levels, codes = np.unique(array, return_inverse=True)
     return Labels(codes, levels)
 
@@ -173,15 +210,3 @@ def _is_missing(item: object) -> bool:
     if item is None or item is getattr(sys.modules.get("pandas"), "NA", None):
         return True
     return not item if isinstance(item, str | bytes) else bool(item != item)
-
-
-def _renumbered(codes: Ints, levels: Array, kept: Ints) -> Labels:
-    places = np.full(len(levels) + 1, MISSING)
-    places[kept] = np.arange(len(kept))
-    return Labels(places[codes], levels[kept])
-
-
-def _without_unused(codes: Ints, levels: Array) -> Labels:
-    used = np.zeros(len(levels) + 1, dtype=bool)
-    used[codes] = True
-    return _renumbered(codes, levels, np.flatnonzero(used[:-1]))

@@ -7,8 +7,10 @@ from typing import Literal
 import numpy as np
 
 from .._arrays import Ints, Mask
-from .._random import octave as drawing
+from .._random import groups as grouped
+from .._random.folds import with_each_class_training
 from .._random.generators import Uniforms
+from .dialect import OCTAVE, Dialect
 from .errors import BadValue
 from .labels import Labels
 from .partition import IN_NO_SET, Partition
@@ -26,6 +28,7 @@ class Scheme:
     """The rows that take part, if not all do. `classes` and `groups` cover only these."""
     classes: Labels | None = None
     groups: Labels | None = None
+    dialect: Dialect = OCTAVE
 
     def __post_init__(self) -> None:
         n = self.size
@@ -47,7 +50,7 @@ class Scheme:
 
     @cached_property
     def _tested(self) -> int:
-        return int(drawing.rounded(self.amount * self.size) if self.amount < 1 else self.amount)
+        return int(self.dialect.rules.whole_rows(self.amount * self.size) if self.amount < 1 else self.amount)
 
     def draw(self, stream: Uniforms, *, again: bool = False) -> Partition:
         """Draw a partition; `again` follows the rules of repartition."""
@@ -59,7 +62,7 @@ class Scheme:
             return self.partition(np.zeros(self.size, dtype=np.int8), 1)
         if self.groups is not None:
             return self.partition(self.groups.codes, len(self.groups.levels))
-        return self.partition(np.arange(self.size), self.size)
+        return self.partition(self.dialect.rules.leaveout(stream, self.size), self.size)
 
     def partition(self, folds: Ints, sets: int) -> Partition:
         if self.known is not None:
@@ -68,22 +71,33 @@ class Scheme:
             folds = everywhere
         return Partition(folds, sets, resubstitutes=self.kind == "resubstitution")
 
+    def _strata(self, classes: Labels) -> Ints:
+        """The classes that have rows, numbered in the order in which they are dealt."""
+        if classes.is_categorical:
+            return classes.without_unused().codes
+        by_appearance = classes.is_text and self.dialect.rules.text_by_appearance
+        return (classes.by_appearance() if by_appearance else classes).codes
+
     def _kfold(self, stream: Uniforms, again: bool) -> Ints:
-        k = int(self.amount)
+        k, rules = int(self.amount), self.dialect.rules
         if self.groups is not None and self.classes is not None:
-            return drawing.stratified_grouped_kfold(
-                stream, self.classes.codes, self.groups.codes, k, again=again
+            return grouped.stratified_grouped_kfold(
+                stream, self._strata(self.classes), self.groups.codes, k, again=again
             )
         if self.groups is not None:
-            return drawing.grouped_kfold(stream, self.groups.codes, k, again=again)
+            return grouped.grouped_kfold(stream, self.groups.codes, k, again=again)
         if self.classes is not None:
-            return drawing.stratified_kfold(stream, self.classes.codes, k)
-        return drawing.kfold(stream, self.size, k)
+            return rules.stratified_kfold(stream, self._strata(self.classes), k)
+        return rules.kfold(stream, self.size, k)
 
     def _holdout(self, stream: Uniforms, again: bool) -> Ints:
+        rules = self.dialect.rules
         if self.groups is not None:
-            return drawing.grouped_holdout(stream, self.groups.codes, self._tested)
-        if self.classes is not None:
-            fraction = self._tested / self.size if again or self.amount >= 1 else self.amount
-            return drawing.stratified_holdout(stream, self.classes.codes, fraction, self._tested)
-        return drawing.holdout(stream, self.size, self._tested)
+            return grouped.grouped_holdout(stream, self.groups.codes, self._tested)
+        if self.classes is None:
+            return rules.holdout(stream, self.size, self._tested)
+        by_count = self.amount >= 1 or (again and rules.redraws_by_count)
+        fraction, strata = self._tested / self.size if by_count else self.amount, self._strata(self.classes)
+        return with_each_class_training(
+            rules.stratified_holdout(stream, strata, fraction, self._tested), strata
+        )

@@ -1,10 +1,12 @@
-"""The library's own uniform and normal streams."""
+"""The library's own random streams: a set for each dialect, and private ones for a parallel task."""
 
 import math
+import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
@@ -12,58 +14,80 @@ import numpy as np
 
 from .._arrays import Floats
 from .._random.generators import Lecuyer, Twister, Uniforms
+from .._random.rules import Rules
 from .errors import BadType, shown
 from .scalars import integer, is_default
 
-Seed: TypeAlias = "int | np.random.Generator | None"
+Seed: TypeAlias = "int | np.random.Generator | Uniforms | None"
 
 
 class Streams:
-    """Each generator is made on first use, from its key or else from fresh entropy."""
+    """One dialect's generators. Each is made on first use, since most tasks draw nothing."""
 
-    def __init__(
-        self, uniform_key: Sequence[int] | None = None, normal_key: Sequence[int] | None = None
-    ) -> None:
-        self._uniform_key, self._normal_key = uniform_key, normal_key
+    def __init__(self, rules: Rules, task_key: Sequence[int] | None = None) -> None:
+        self._rules, self._task_key = rules, task_key
         self.old: Lecuyer | None = None
+        self.warned: set[str] = set()
+        """The draws that have been said to depart from the original's since the last seeding."""
+
+    def _generator(self, number: int) -> Twister:
+        return Twister(self._rules.first_key if self._task_key is None else [*self._task_key, number])
 
     @cached_property
     def twister(self) -> Twister:
-        return Twister(self._uniform_key)
+        return self._generator(0)
 
     @cached_property
     def normal(self) -> Twister:
-        return Twister(self._normal_key)
+        return self.twister if self._rules.one_stream else self._generator(1)
+
+    @property
+    def twisters(self) -> list[Twister]:
+        return [self.twister] if self._rules.one_stream else [self.twister, self.normal]
 
     @property
     def uniform(self) -> Uniforms:
         return self.old or self.twister
 
-    def fingerprints(self) -> tuple[int, int]:
-        """A number that follows the state of each stream. Nothing is drawn."""
-        uniform = np.float64(self.old.seed) if self.old else self.twister.state
-        return zlib.crc32(uniform.tobytes()), zlib.crc32(self.normal.state.tobytes())
-
     @property
     def touched(self) -> bool:
         return self.old is not None or "twister" in vars(self) or "normal" in vars(self)
 
+    def fingerprints(self) -> list[int]:
+        """Numbers that follow the state of the streams. Nothing is drawn."""
+        if self._task_key is not None and not self.touched:
+            return list(self._task_key)
+        uniform = np.float64(self.old.seed) if self.old else self.twister.state
+        return [zlib.crc32(uniform.tobytes()), zlib.crc32(self.normal.state.tobytes())]
 
-_global = Streams()
-_private: ContextVar[Streams] = ContextVar("octstats streams")
+
+_global: dict[Rules, Streams] = {}
+_private: ContextVar[Mapping[Rules, Streams]] = ContextVar("octstats streams")
 
 
-def current() -> Streams:
-    return _private.get(_global)
+def current(rules: Rules) -> Streams:
+    return _private.get(_global).get(rules) or _global.setdefault(rules, Streams(rules))
 
 
 @contextmanager
-def private_streams(uniform_key: Sequence[int], normal_key: Sequence[int]) -> Iterator[Streams]:
-    token = _private.set(Streams(uniform_key, normal_key))
+def private_streams(keys: Mapping[Rules, Sequence[int]]) -> Iterator[None]:
+    token = _private.set({rules: Streams(rules, key) for rules, key in keys.items()})
     try:
-        yield current()
+        yield
     finally:
         _private.reset(token)
+
+
+def _refresh_unseeded() -> None:
+    """Forked processes would otherwise all go on with their parent's numbers."""
+    for streams in _global.values():
+        for twister in streams.twisters if streams.touched else ():
+            if not twister.is_seeded:
+                twister.seed(None)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_refresh_unseeded)
 
 
 def seed_key(numbers: Sequence[float]) -> list[int]:
@@ -71,19 +95,28 @@ def seed_key(numbers: Sequence[float]) -> list[int]:
     return [min(max(math.floor(x + 0.5), 0), 2**32 - 1) if math.isfinite(x) else 0 for x in numbers]
 
 
+@dataclass(frozen=True)
 class _Current:
     """Follows the current uniform stream, even if a user's function reseeds it."""
 
+    rules: Rules
+
     def random(self, size: int, /) -> Floats:
-        return current().uniform.random(size)
+        return current(self.rules).uniform.random(size)
 
 
-def uniforms_for(rng: object) -> Uniforms:
-    """The stream that the keyword `rng` asks for."""
-    if is_default(rng):
-        return _Current()
-    if isinstance(rng, np.random.Generator):
+def uniforms_of(rules: Rules, rng: object) -> Uniforms:
+    """The stream that the keyword `rng` asks for. One that was made here may be handed on as `rng`."""
+    if is_default(rng) or isinstance(rng, _Current):
+        return _Current(rules)
+    if isinstance(rng, np.random.Generator | Twister):
         return rng
     if not isinstance(rng, int | float | np.number):
         raise BadType(f"rng must be an integer seed or a numpy Generator, not {shown(rng)}")
-    return Twister(seed_key([integer(rng, "rng", 0)]))
+    return Twister(rules.key(seed_key([integer(rng, "rng", 0)])))
+
+
+def uniforms_for(rng: object) -> Uniforms:
+    from .._random.octave import RULES
+
+    return uniforms_of(RULES, rng)

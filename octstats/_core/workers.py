@@ -11,9 +11,10 @@ import numpy as np
 
 from .._arrays import Array
 from .calls import Runner, Tick, inside_a_run, serially
+from .dialect import DIALECTS, Dialect
 from .errors import install_hint, warn
 from .partition import slices
-from .streams import current, private_streams
+from .streams import private_streams
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -40,10 +41,10 @@ def runner_for(caller: str, parallel: bool) -> Iterator[Runner]:
         blas = [info["num_threads"] for info in _blas(len(sys.modules)).info()]
         runner = _Pool(pool, joblib.effective_n_jobs(workers), min(blas, default=1))
         yield runner
-    if runner.drew:
+    for dialect in runner.drew:
         # The next run must not repeat these numbers.
-        current().uniform.random(1)
-        current().normal.random(1)
+        dialect.streams.uniform.random(1)
+        dialect.streams.normal.random(1)
 
 
 @functools.lru_cache(1)
@@ -63,7 +64,7 @@ class _Pool:
         self._parts: list[Array] = []
         self._buffers: dict[tuple[int, int], Array] = {}
         self._batches = 0
-        self.drew = False
+        self.drew: set[Dialect] = set()
 
     def __call__(self, job: Callable[[T], R], tasks: Sequence[T], tick: Tick | None = None, /) -> list[R]:
         from joblib import delayed
@@ -71,7 +72,7 @@ class _Pool:
         if job is not self._job:
             self._job, self._parts = job, self._packed(job)
         self._batches += 1
-        key = (*current().fingerprints(), self._batches)
+        key = {dialect: [*dialect.streams.fingerprints(), self._batches] for dialect in DIALECTS}
         chunks = slices(len(tasks), len(tasks) // (self._workers * _CHUNKS_PER_WORKER))
         calls = (
             delayed(_run_chunk)(tasks[chunk], chunk.start, key, self._threads, *self._parts)
@@ -98,15 +99,19 @@ class _Pool:
 
 
 def _run_chunk(
-    tasks: Sequence[Any], first: int, key: tuple[int, int, int], threads: int, payload: Array, *buffers: Array
-) -> tuple[list[Any], bool]:
+    tasks: Sequence[Any],
+    first: int,
+    key: dict[Dialect, list[int]],
+    threads: int,
+    payload: Array,
+    *buffers: Array,
+) -> tuple[list[Any], set[Dialect]]:
     job = pickle.loads(payload.data, buffers=[buffer.data for buffer in buffers])
-    uniform, normal, batch = key
-    results, drew = [], False
+    results, drew = [], set()
     # BLAS rounds differently with another number of threads.
     with _blas(len(sys.modules)).limit(limits=threads), inside_a_run():
         for number, task in enumerate(tasks, first):
-            with private_streams([uniform, batch, number, 0], [normal, batch, number, 1]) as streams:
+            with private_streams({dialect.rules: [*words, number] for dialect, words in key.items()}):
                 results.append(job(task))
-                drew |= streams.touched
+                drew |= {dialect for dialect in key if dialect.streams.touched}
     return results, drew

@@ -1,14 +1,24 @@
-"""Octave's uniform random generators, and the permutations and integers drawn from them."""
+"""The uniform generators, and the permutations and integers that Octave draws from them."""
 
 import functools
 import math
 import struct
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from .._arrays import Array, Floats, Ints
+
+MANTISSA_BITS = 53
+_SINGLE_MANTISSA_BITS = 24
+_FEW_SWAPS = 200
+"""Up to this many, a Python loop is quicker than a call of LAPACK."""
+_PLACES_PER_SWAP = 500
+"""A swap in Python costs as much as laying out this many places for LAPACK."""
+
+Key: TypeAlias = int | Sequence[int] | None
+"""One word, an array of words (another way of seeding, even if it holds one), or None for fresh entropy."""
 
 
 class Uniforms(Protocol):
@@ -18,20 +28,23 @@ class Uniforms(Protocol):
 
 
 class Twister:
-    """MT19937, seeded from an array of 32-bit words as Octave does."""
+    """MT19937. Matsumoto and Nishimura, ACM Trans. Modeling and Computer Simulation 8(1), 1998."""
 
     STATE_LENGTH = 625
 
-    def __init__(self, key: Sequence[int] | None = None) -> None:
-        self._generator = np.random.RandomState(None if key is None else list(key))
+    def __init__(self, key: Key = None) -> None:
+        self._generator = np.random.RandomState(key)
+        self.is_seeded = False
+        """Whether the user has chosen the numbers since the generator was made."""
 
-    def seed(self, key: Sequence[int]) -> None:
+    def seed(self, key: Key) -> None:
         """Start from a key, or go back to a value of `state`."""
-        if len(key) == self.STATE_LENGTH and 0 < key[-1] < self.STATE_LENGTH:
+        self.is_seeded = key is not None
+        if isinstance(key, Sequence) and len(key) == self.STATE_LENGTH and 0 < key[-1] <= self.STATE_LENGTH:
             words = np.array(key[:-1], dtype=np.uint32)
             self._generator.set_state(("MT19937", words, self.STATE_LENGTH - key[-1], 0, 0.0))
         else:
-            self._generator.seed(list(key))
+            self._generator.seed(key)
 
     @property
     def state(self) -> Ints:
@@ -49,8 +62,12 @@ class Twister:
         )
 
 
+# L'Ecuyer, "Efficient and Portable Combined Random Number Generators", Comm. ACM 31(6), 1988.
+# Two sequences s <- a s mod m are subtracted. After j steps s is (a^j mod m) s mod m, so a table of the
+# powers of a gives a block of steps at once.
 _MULTIPLIERS = (40014, 40692)
 _MODULI = (2147483563, 2147483399)
+_TO_UNIT_INTERVAL = np.float32(4.656613057e-10)
 _BLOCK = 8192
 
 
@@ -79,7 +96,7 @@ class Lecuyer:
             first, second = (self._advance(which, min(_BLOCK, size - start)) for which in (0, 1))
             difference = (first - second).astype(np.int32)
             difference += (difference < 1) * np.int32(_MODULI[0] - 1)
-            uniforms[start : start + _BLOCK] = difference.astype(np.float32) * np.float32(4.656613057e-10)
+            uniforms[start : start + _BLOCK] = difference.astype(np.float32) * _TO_UNIT_INTERVAL
         return uniforms
 
     def _advance(self, which: int, steps: int) -> Ints:
@@ -102,10 +119,13 @@ def _swap_targets(stream: Uniforms, ends: Array | int, size: int, dtype: type) -
 
 
 def _swapped(values: Array, targets: Ints) -> Array:
-    """Swap place i with targets[i], in turn. The values are whole numbers from 0."""
+    """Swap place i with targets[i], in turn. The values are whole numbers from 0.
+
+    These are the swaps of a Fisher-Yates shuffle, and also what LAPACK does with a list of pivots.
+    """
     from scipy.linalg import lapack
 
-    single = values.dtype.itemsize <= 2 or len(values) < 2**24
+    single = values.dtype.itemsize <= 2 or len(values) < 2**_SINGLE_MANTISSA_BITS
     swap, dtype = (lapack.slaswp, np.float32) if single else (lapack.dlaswp, np.float64)
     return np.asarray(
         swap(values.astype(dtype)[:, None], targets, overwrite_a=True)[:, 0], dtype=values.dtype
@@ -115,7 +135,7 @@ def _swapped(values: Array, targets: Ints) -> Array:
 def permutation(stream: Uniforms, n: int, m: int | None = None) -> Ints:
     """The first m of a random order of 0..n-1: Octave's randperm, less 1."""
     m = n if m is None else m
-    if m > 200 and n < 500 * m:
+    if m > _FEW_SWAPS and n < _PLACES_PER_SWAP * m:
         return _swapped(np.arange(n), _swap_targets(stream, n, m, np.int32))[:m]
     # Few swaps: track only the places they touch, however large n is.
     moved: dict[int, int] = {}
@@ -128,7 +148,7 @@ def permutation(stream: Uniforms, n: int, m: int | None = None) -> Ints:
 
 def shuffled(stream: Uniforms, values: Ints) -> Ints:
     """`values[permutation(len(values))]`, for values between 0 and their count."""
-    if len(values) <= 200:
+    if len(values) <= _FEW_SWAPS:
         return values[permutation(stream, len(values))]
     return _swapped(values, _swap_targets(stream, len(values), len(values), np.int32))
 
@@ -137,7 +157,7 @@ def permutations(stream: Uniforms, sizes: Ints, counts: Ints) -> Ints:
     """`permutation(size, count)` for consecutive blocks, as places in all the blocks together."""
     starts = np.cumsum(sizes) - sizes
     total = int(sizes.sum())
-    if total <= 200:
+    if total <= _FEW_SWAPS:
         blocks = zip(starts.tolist(), sizes.tolist(), counts.tolist())
         return np.concatenate(
             [np.empty(0, np.intp), *(at + permutation(stream, n, m) for at, n, m in blocks)]
@@ -151,14 +171,19 @@ def permutations(stream: Uniforms, sizes: Ints, counts: Ints) -> Ints:
 
 
 def integers(stream: Uniforms, values: int, size: int) -> Ints:
-    """Unbiased integers in [0, values), using up as many uniforms as Octave's randi does."""
-    bucket = 2**53 // values
-    accepted = bucket * values / 2**53
-    batch = math.ceil(size / accepted + 10 * math.sqrt(size / accepted - size))
+    """Unbiased integers in [0, values), using up as many uniforms as Octave's randi does.
+
+    The 2^53 possible uniforms are cut into equal buckets, one for each value, and the rest are dropped.
+    A batch is the expected number of draws, and a margin of some standard deviations.
+    """
+    margin, possible = 10, 2**MANTISSA_BITS
+    bucket = possible // values
+    accepted = bucket * values / possible
+    batch = math.ceil(size / accepted + margin * math.sqrt(size / accepted - size))
     drawn: Ints = np.empty(0, dtype=np.int64)
     while len(drawn) < size:
         uniforms = stream.random(batch)
-        uniforms *= 2.0**53
+        uniforms *= float(possible)
         scaled = uniforms.astype(np.int64)
         if scaled.max() >= bucket * values:
             scaled = scaled[scaled < bucket * values]

@@ -1,13 +1,28 @@
-"""How Octave deals rows to folds. Each rule gives every row its test set, or ALWAYS_TRAINS."""
+"""How Octave draws numbers and deals rows to folds."""
 
-import heapq
 import math
+from functools import partial
 
 import numpy as np
 
-from .._arrays import Floats, Ints
+from .._arrays import Array, Floats, Ints
+from . import ziggurat
 from .folds import ALWAYS_TRAINS, code_type, rows_by_code
-from .generators import Uniforms, permutation, permutations, shuffled
+from .generators import MANTISSA_BITS, Uniforms, integers, permutation, permutations, shuffled
+from .rules import Rules
+
+_LAYER_AREA = 0.00492867323399
+
+
+def _tries(pairs: Array, layers: ziggurat.Layers) -> ziggurat.Tries:
+    """Bit 0 is the sign. The next 53 are the way across the layer, and their low byte also picks it."""
+    whole = 2**MANTISSA_BITS
+    magnitudes = pairs >> 1 & (whole - 1)
+    chosen = magnitudes & (ziggurat.LAYERS - 1)
+    values: Floats = magnitudes * (layers.widths / whole).take(chosen)
+    values.view(np.int64)[:] |= pairs << 63
+    doubtful = magnitudes >= (layers.certain / layers.widths * whole).astype(np.int64).take(chosen)
+    return ziggurat.Tries(values, chosen, doubtful, lambda at: magnitudes[at] & ziggurat.LAYERS)
 
 
 def rounded(values: Floats | float) -> Ints:
@@ -91,48 +106,19 @@ def _fill_smallest(stream: Uniforms, folds: Ints, k: int) -> None:
     folds[waiting] = np.append(levelling, np.hstack([first, others + (others >= first)]))[: len(waiting)]
 
 
-def grouped_holdout(stream: Uniforms, groups: Ints, tested: int) -> Ints:
-    sizes = np.bincount(groups)
-    order = permutation(stream, len(sizes))
-    needed = int(np.searchsorted(np.cumsum(sizes[order]), tested)) + 1
-    folds = np.full(len(sizes), ALWAYS_TRAINS, dtype=np.int8)
-    folds[order[: min(needed, len(sizes) - 1)]] = 0
-    return folds[groups]
-
-
-def grouped_kfold(stream: Uniforms, groups: Ints, k: int, *, again: bool) -> Ints:
-    sizes = np.bincount(groups)
-    if again:
-        return _lightest_bins(sizes, permutation(stream, len(sizes)), k)[groups]
-    bins = np.arange(k) if k == len(sizes) else _lightest_bins(sizes, np.argsort(-sizes, kind="stable"), k)
-    return permutation(stream, k)[bins].astype(code_type(k))[groups]
-
-
-def _lightest_bins(sizes: Ints, order: Ints, k: int) -> Ints:
-    # A bin is the number load * k + index, so the heap yields the first lightest.
-    heap = list(range(k))
-    dealt = [heapq.heapreplace(heap, heap[0] + weight) for weight in (sizes[order] * k).tolist()]
-    bins = np.empty(len(sizes), dtype=code_type(k))
-    bins[order] = np.array(dealt) % k
-    return bins
-
-
-def stratified_grouped_kfold(stream: Uniforms, classes: Ints, groups: Ints, k: int, *, again: bool) -> Ints:
-    """Each group goes where it adds least to the sum of squared class shares."""
-    sizes, class_sizes = np.bincount(groups), np.bincount(classes)
-    cells, counts = np.unique(groups.astype(np.int64) * len(class_sizes) + classes, return_counts=True)
-    bounds = np.searchsorted(cells // len(class_sizes), np.arange(len(sizes) + 1)).tolist()
-    cell_classes = cells % len(class_sizes)
-    shares = counts / class_sizes[cell_classes]
-    held = np.zeros((len(class_sizes), k))
-    loads = np.zeros(k)
-    bins = np.empty(len(sizes), dtype=np.intp)
-    order = permutation(stream, len(sizes)) if again else np.argsort(-sizes, kind="stable")
-    # An empty fold costs 0 and so is filled first. The load only settles ties.
-    tie_breakers = (sizes * (1e-9 / class_sizes.max() ** 2 / len(groups))).tolist()
-    for group in order.tolist():
-        own = slice(bounds[group], bounds[group + 1])
-        best = bins[group] = (shares[own] @ held[cell_classes[own]] + loads).argmin()
-        held[cell_classes[own], best] += shares[own]
-        loads[best] += tie_breakers[group]
-    return permutation(stream, k)[bins][groups]
+RULES = Rules(
+    key=list,
+    first_key=None,
+    one_stream=False,
+    normals=partial(ziggurat.normals, area=_LAYER_AREA, read=_tries),
+    integers=integers,
+    permutation=permutation,
+    whole_rows=rounded,
+    kfold=kfold,
+    holdout=holdout,
+    leaveout=lambda stream, rows: np.arange(rows),
+    stratified_kfold=stratified_kfold,
+    stratified_holdout=stratified_holdout,
+    text_by_appearance=False,
+    redraws_by_count=True,
+)

@@ -7,11 +7,12 @@ import numpy as np
 
 from .._arrays import Ints, Mask
 from .._core.data import float_vector, is_pandas
+from .._core.dialect import OCTAVE, Dialect
 from .._core.errors import BadType, BadValue, named, public, shown
 from .._core.partition import Partition, each_split
 from .._core.scalars import is_default, one_of
 from .._core.scheme import Kind, Scheme
-from .._core.streams import Seed, seed_key, uniforms_for
+from .._core.streams import Seed, seed_key
 from .._random import octave as drawing
 from .._random.generators import Lecuyer, Twister, Uniforms
 from ._summary import Summary, summarise
@@ -51,21 +52,23 @@ class cvpartition:
     _partition: Partition
     _scheme: Scheme | None
     _kind: Kind
+    _dialect = OCTAVE
 
     @named("cvpartition")
-    def __init__(self, *arguments: Any, rng: Seed = None, nargout: int = 1, **keywords: Any) -> None:
+    def __init__(
+        self, *arguments: Any, rng: Seed = None, nargout: int = 1, dialect: Dialect = OCTAVE, **keywords: Any
+    ) -> None:
         output_count(nargout)
         has_subject = bool(arguments) and not isinstance(arguments[0], str)
-        given = OPTIONS.given(arguments[has_subject:], keywords)
+        given = OPTIONS.given(arguments[has_subject:], keywords, dialect)
         chosen = chosen_kind(given)
-        stream = uniforms_for(rng)
+        stream = dialect.uniforms(rng)
         if chosen == "CustomPartition":
             if has_subject or sum(value is not None for value in given.values()) > 1:
                 raise BadValue(
                     "CustomPartition takes no other argument; write cvpartition('CustomPartition', sets)"
                 )
-            partition, kind = read_custom(given[chosen], chosen)
-            vars(self).update(_partition=partition, _scheme=None, _kind=kind)
+            _fill(self, read_custom(given[chosen], chosen), None, dialect)
             return
         if not has_subject:
             raise BadType("the first argument must be the number of rows, their labels, or 'CustomPartition'")
@@ -76,8 +79,9 @@ class cvpartition:
             given.get(chosen),
             given.get("Stratify"),
             given.get("GroupingVariables"),
+            dialect=dialect,
         )
-        vars(self).update(_partition=scheme.draw(stream), _scheme=scheme, _kind=scheme.kind)
+        _fill(self, scheme.draw(stream), scheme, dialect)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"cvpartition: a partition is read-only, so {name} cannot be set")
@@ -148,7 +152,7 @@ class cvpartition:
             # pandas calls a callable that it is indexed with.
             raise BadType("i must be a set number, not data; index with the call, as in frame[c.test(1)]")
         if isinstance(i, str):
-            one_of("all")(i, "i, as text,")
+            one_of("all")(self._dialect.completed(i, ["all"]), "i, as text,")
             indices = list(range(sets))
         else:
             hint = ", or loop over range(1, c.NumTestSets + 1)"
@@ -165,15 +169,14 @@ class cvpartition:
         if not is_default(seed) and rng is not None:
             raise BadValue("give a seed or rng, not both")
         if isinstance(seed, str):
-            one_of("legacy")(seed, "a seed that is text")
+            one_of("legacy")(self._dialect.completed(seed, ["legacy"]), "a seed that is text")
             if self._kind != "kfold" or self.IsGrouped or self.IsStratified:
                 raise BadValue("'legacy' is for plain k-fold partitions only")
             partition = scheme.partition(drawing.ramp(scheme.size, self.NumTestSets), self.NumTestSets)
         else:
-            partition = scheme.draw(uniforms_for(rng) if is_default(seed) else _seeded(seed), again=True)
-        drawn = object.__new__(cvpartition)
-        vars(drawn).update(vars(self), _partition=partition)
-        return drawn
+            stream = self._dialect.uniforms(rng) if is_default(seed) else _seeded(seed, self._dialect)
+            partition = scheme.draw(stream, again=True)
+        return wrapped(partition, scheme, self._dialect)
 
     @public
     def summary(self, *, nargout: int = 1) -> Summary:
@@ -205,7 +208,7 @@ class cvpartition:
     def __repr__(self) -> str:
         def listed(sizes: Ints) -> str:
             more = " ... " * (len(sizes) > _MOST_SIZES_SHOWN)
-            return f"[{' '.join(map(str, sizes[:_MOST_SIZES_SHOWN]))}{more}]"
+            return self._dialect.printed_sizes.format(" ".join(map(str, sizes[:_MOST_SIZES_SHOWN])) + more)
 
         fields = {
             "NumObservations": self.NumObservations,
@@ -226,9 +229,33 @@ class cvpartition:
         )
 
 
-def _seeded(seed: Any) -> Uniforms:
+def _seeded(seed: Any, dialect: Dialect) -> Uniforms:
     numbers = float_vector(seed, "the seed").tolist()
-    return Lecuyer(numbers[0]) if len(numbers) == 1 else Twister(seed_key(numbers))
+    if len(numbers) == 1 and "rand('seed', s)" not in dialect.unknown_draws:
+        return Lecuyer(numbers[0])
+    return Twister(dialect.rules.key(seed_key(numbers)))
+
+
+def _fill(c: cvpartition, partition: Partition, scheme: Scheme | None, dialect: Dialect) -> cvpartition:
+    if scheme is not None:
+        kind, dialect = scheme.kind, scheme.dialect
+    elif partition.sets == 1:
+        kind = "resubstitution" if partition.resubstitutes else "holdout"
+    else:
+        kind = "leaveout" if partition.sets == partition.rows else "kfold"
+    vars(c).update(_partition=partition, _scheme=scheme, _kind=kind, _dialect=dialect)
+    return c
+
+
+def wrapped(partition: Partition, scheme: Scheme | None, dialect: Dialect) -> cvpartition:
+    """Sets that are drawn already. With no scheme they are custom; with one, its own dialect holds."""
+    return _fill(object.__new__(cvpartition), partition, scheme, dialect)
+
+
+def unwrapped(c: object) -> tuple[Partition, Scheme | None]:
+    """The sets of a cvpartition, and the scheme that drew them unless they are custom."""
+    checked = checked_partition(c)
+    return checked._partition, checked._scheme
 
 
 def checked_partition(c: object) -> cvpartition:

@@ -128,7 +128,7 @@ def test_bool_predictors():
         lambda: pandas().Series(["é", None, "z", "é", "z"], dtype="string"),
         lambda: pandas().Series([True, None, False, True, False], dtype="boolean"),
         lambda: pandas().array([2, None, 1, 2, 1], dtype="Int64"),
-        lambda: pandas().Series(pandas().Categorical(["é", None, "z", "é", "z"], ["é", "unused", "z"])),
+        lambda: pandas().Series(pandas().Categorical(["é", None, "z", "é", "z"], ["z", "unused", "é"])),
         lambda: pandas().Categorical(["é", None, "z", "é", "z"]),
     ],
 )

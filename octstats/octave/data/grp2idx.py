@@ -19,6 +19,8 @@ def grp2idx(s: Any, *, nargout: Literal[2, 3]) -> tuple[Array, ...]: ...
 def grp2idx(s: Any, *, nargout: int = 1) -> Any:
     """Number the groups from 1: numbers in ascending order, text in order of first appearance.
 
+    A pandas categorical keeps its own order, and its levels that no row has.
+
     Returns
     -------
     g : shape (n,)
@@ -35,7 +37,7 @@ def grp2idx(s: Any, *, nargout: int = 1) -> Any:
     (array([1, 2, 1]), array(['b', 'a'], dtype='<U1'))
     """
     wanted = output_count(nargout, 3)
-    labels = encode(s, "s", "octave")
+    labels = encode(s, "s", "octave", keep_unused=True)
     missing = labels.codes == MISSING
     numbers = column_like(
         np.where(missing, np.nan, labels.codes + 1) if missing.any() else labels.codes + 1, s

@@ -1,4 +1,4 @@
-"""rng, rand, randn, randi and randperm, with Octave's numbers."""
+"""rng, rand, randn, randi and randperm, with the dialect's numbers."""
 
 import math
 import secrets
@@ -9,23 +9,24 @@ import numpy as np
 
 from ..._arrays import Array, Ints
 from ..._core.data import float_vector
-from ..._core.errors import BadValue, public, shown, warn
+from ..._core.dialect import OCTAVE, PARTIAL_PERMUTATION, Dialect
+from ..._core.errors import BadValue, public, shown
 from ..._core.scalars import at_least_zero, integer, one_of
-from ..._core.streams import current, seed_key
+from ..._core.streams import seed_key
 from ..._core.struct import Struct
-from ..._random import generators as streams
-from ..._random.ziggurat import normals
+from ..._random.generators import MANTISSA_BITS, Key, Lecuyer, Twister, permutation
 from ..shared.options import output_count, split_at_options
 
-_seeding = one_of("state", "twister", "seed")
 _CLASSES = {"double": "int64", "single": "float32"} | {
     name: name for bits in (8, 16, 32, 64) for name in (f"int{bits}", f"uint{bits}")
 }
 
 
 @public
-def rng(seed: Any = None, generator: str = "twister", *, nargout: int | None = None) -> Any:
-    """Seed, save or restore the uniform and the normal stream.
+def rng(
+    seed: Any = None, generator: str = "twister", *, nargout: int | None = None, dialect: Dialect = OCTAVE
+) -> Any:
+    """Seed, save or restore the streams: Octave's uniform and normal one, or MATLAB's only one.
 
     Parameters
     ----------
@@ -38,7 +39,7 @@ def rng(seed: Any = None, generator: str = "twister", *, nargout: int | None = N
     Returns
     -------
     Struct or None
-        With no seed, the state of both streams.
+        With no seed, the state of the streams.
 
     Examples
     --------
@@ -47,61 +48,79 @@ def rng(seed: Any = None, generator: str = "twister", *, nargout: int | None = N
     >>> round(rand(), 4)
     0.8444
     """
-    one_of("twister")(generator, "the generator")
-    own = current()
+    _word(generator, "the generator", dialect, "twister")
+    own = dialect.streams
     before = None
     if seed is None or (nargout is not None and output_count(nargout)):
         before = Struct(
             Type="legacy" if own.old else "twister",
             Seed=own.old.seed if own.old else None,
-            State=np.array([own.twister.state, own.normal.state]),
+            State=np.array([twister.state for twister in own.twisters]),
         )
     if isinstance(seed, Mapping):
-        if not {"Type", "Seed", "State"} <= set(seed) or np.shape(seed["State"]) != (
-            2,
-            streams.Twister.STATE_LENGTH,
-        ):
-            raise BadValue("the struct must be one that rng() returned")
-        _seed_both(*np.asarray(seed["State"]).tolist())
-        own.old = streams.Lecuyer(seed["Seed"]) if seed["Type"] == "legacy" else None
+        shape = (len(own.twisters), Twister.STATE_LENGTH)
+        if not {"Type", "Seed", "State"} <= set(seed) or np.shape(seed["State"]) != shape:
+            raise BadValue("the struct must be one that rng() returned, in the same dialect")
+        for twister, state in zip(own.twisters, np.asarray(seed["State"]).tolist()):
+            _seed([twister], seed_key(state), dialect)
+        own.old = Lecuyer(seed["Seed"]) if seed["Type"] == "legacy" else None
     elif isinstance(seed, str):
-        fresh = one_of("default", "shuffle")(seed, "the seed") == "shuffle"
-        _seed_both(*(_entropy() if fresh else [0] for _ in range(2)))
+        fresh = _word(seed, "the seed", dialect, "default", "shuffle") == "shuffle"
+        _seed(own.twisters, None if fresh else dialect.rules.key([0]), dialect)
     elif seed is not None:
-        key = [at_least_zero(seed, "the seed")]
-        _seed_both(key, key)
+        _seed(own.twisters, dialect.rules.key(seed_key([at_least_zero(seed, "the seed")])), dialect)
     return before
 
 
-def _entropy() -> list[int]:
-    return [secrets.randbits(32) for _ in range(4)]
+def _word(value: object, name: str, dialect: Dialect, *words: str) -> str:
+    return one_of(*words)(dialect.completed(value, words) if isinstance(value, str) else value, name)
 
 
-def _seed_both(uniform: Sequence[float], normal: Sequence[float]) -> None:
-    own = current()
-    own.twister.seed(seed_key(uniform))
-    own.normal.seed(seed_key(normal))
-    own.old = None
+def _seed(twisters: Sequence[Twister], key: Key, dialect: Dialect) -> None:
+    for twister in twisters:
+        twister.seed(key)
+    dialect.streams.old = None
+    dialect.streams.warned.clear()
 
 
-def _seed_numbers(arguments: Sequence[Any]) -> list[float]:
-    if len(arguments) > 2:
-        raise BadValue(f"{arguments[0]!r} takes one value, not {len(arguments) - 1}")
-    if isinstance(arguments[1], str):
-        one_of("reset")(arguments[1], "a seed that is text")
-        return list(_entropy()[: 1 if arguments[0].lower() == "seed" else 4])
-    numbers: list[float] = float_vector(arguments[1], "the seed").tolist()
-    if not numbers or (arguments[0].lower() == "seed" and len(numbers) > 1):
-        raise BadValue(f"the value of {arguments[0]!r} cannot be {shown(arguments[1])}")
+def _seed_numbers(word: str, values: Sequence[Any], dialect: Dialect) -> list[float] | None:
+    """None asks for fresh entropy."""
+    if len(values) > 1:
+        raise BadValue(f"{word!r} takes one value, not {len(values)}")
+    if isinstance(values[0], str):
+        _word(values[0], "a seed that is text", dialect, "reset")
+        return None
+    numbers: list[float] = float_vector(values[0], "the seed").tolist()
+    if not numbers or (word == "seed" and len(numbers) > 1):
+        raise BadValue(f"the value of {word!r} cannot be {shown(values[0])}")
     return numbers
 
 
-def _state(twister: streams.Twister, arguments: Sequence[Any]) -> Ints | None:
+def _control(caller: str, twister: Twister, arguments: Sequence[Any], dialect: Dialect) -> Any:
+    """rand or randn with a word in place of the sizes: seed a generator, or return what would restore it."""
+    word = _word(arguments[0], "text in place of a size", dialect, "state", "twister", "seed")
+    call, own = f"{caller}({word!r}, s)", dialect.streams
+    is_known = call not in dialect.unknown_draws
     if len(arguments) == 1:
-        return twister.state
-    twister.seed(seed_key(_seed_numbers(arguments)))
-    current().old = None
+        if word != "seed":
+            return twister.state
+        if not is_known:
+            raise BadValue("the old generator has no seed to return; save the state with s = rng()")
+        return (own.old or _old_generator(None)).seed
+    numbers = _seed_numbers(word, arguments[1:], dialect)
+    if word != "seed":
+        _seed([twister], dialect.rules.key(seed_key(numbers)) if numbers else None, dialect)
+    elif is_known:
+        own.old = _old_generator(numbers)
+    else:
+        twister.seed(np.array(numbers, dtype="<f8").view("<u4").tolist() if numbers else None)
+        own.warned.clear()
+    dialect.warn_if_unknown(caller, call)
     return None
+
+
+def _old_generator(numbers: list[float] | None) -> Lecuyer:
+    return Lecuyer(numbers[0] if numbers else secrets.randbits(MANTISSA_BITS))
 
 
 def _shape(sizes: Sequence[Any]) -> tuple[int, ...]:
@@ -120,12 +139,13 @@ def _shaped(values: Array, shape: tuple[int, ...]) -> Any:
 
 
 @public
-def rand(*arguments: Any, nargout: int = 1) -> Any:
+def rand(*arguments: Any, nargout: int = 1, dialect: Dialect = OCTAVE) -> Any:
     """Uniform numbers between 0 and 1, filled column by column.
 
     ``rand()`` is a scalar, ``rand(n)`` a square, ``rand(n, 1)`` and ``rand(1, n)`` a 1-D vector.
     ``rand('state', s)`` or ``rand('twister', s)`` seeds the uniform stream, and ``rand('seed', s)``
     switches it to Octave's old generator. Without ``s`` each returns the value to restore.
+    MATLAB's old generators, 'state' and 'seed', are not reproduced: they seed repeatably, and warn.
 
     Examples
     --------
@@ -135,20 +155,15 @@ def rand(*arguments: Any, nargout: int = 1) -> Any:
     array([0.8444, 0.758 , 0.4206])
     """
     output_count(nargout)
-    own = current()
+    own = dialect.streams
     if not arguments or not isinstance(arguments[0], str):
         shape = _shape(arguments)
         return _shaped(own.uniform.random(math.prod(shape)), shape)
-    if _seeding(arguments[0], "text in place of a size") != "seed":
-        return _state(own.twister, arguments)
-    if len(arguments) == 1:
-        return (own.old or streams.Lecuyer(secrets.randbits(52))).seed
-    own.old = streams.Lecuyer(_seed_numbers(arguments)[0])
-    return None
+    return _control("rand", own.twister, arguments, dialect)
 
 
 @public
-def randn(*arguments: Any, nargout: int = 1) -> Any:
+def randn(*arguments: Any, nargout: int = 1, dialect: Dialect = OCTAVE) -> Any:
     """Standard normal numbers, with the sizes and the seeding of `rand`.
 
     ``randn('seed', s)`` seeds repeatably, but warns: Octave's old normal generator is not reproduced.
@@ -161,24 +176,15 @@ def randn(*arguments: Any, nargout: int = 1) -> Any:
     (2, 3)
     """
     output_count(nargout)
-    normal = current().normal
+    normal = dialect.streams.normal
     if not arguments or not isinstance(arguments[0], str):
         shape = _shape(arguments)
-        return _shaped(normals(normal, math.prod(shape)), shape)
-    if _seeding(arguments[0], "text in place of a size") != "seed":
-        return _state(normal, arguments)
-    if len(arguments) == 1:
-        raise BadValue("the old normal generator has no seed to return; use randn('state')")
-    normal.seed(np.array(_seed_numbers(arguments), dtype="<f8").view("<u4").tolist())
-    warn(
-        "randn: after randn('seed', s) the numbers are repeatable but not Octave's; "
-        "use randn('state', s) in both"
-    )
-    return None
+        return _shaped(dialect.rules.normals(normal, math.prod(shape)), shape)
+    return _control("randn", normal, arguments, dialect)
 
 
 @public
-def randi(bounds: Any, *sizes: Any, nargout: int = 1) -> Any:
+def randi(bounds: Any, *sizes: Any, nargout: int = 1, dialect: Dialect = OCTAVE) -> Any:
     """Whole numbers from 1 to ``imax``, or within ``[imin, imax]``, with the sizes of `rand`.
 
     A last argument such as ``'uint8'`` names the type of the result.
@@ -193,25 +199,27 @@ def randi(bounds: Any, *sizes: Any, nargout: int = 1) -> Any:
     output_count(nargout)
     limits = [integer(limit, "a bound") for limit in (np.ravel(bounds) if np.ndim(bounds) else [1, bounds])]
     low, high = [1, *limits] if len(limits) == 1 else limits if len(limits) == 2 else (1, 0)
-    if low > high or max(-low, high, high - low + 1) >= 2**53:
+    if low > high or max(-low, high, high - low + 1) >= 2**MANTISSA_BITS:
         raise BadValue(
             f"the bounds must be imax >= 1 or [imin, imax] with imin <= imax, below 2^53, not {shown(bounds)}"
         )
     dimensions, words = split_at_options(sizes)
     if len(words) > 1:
         raise BadValue(f"the type {words[0]!r} must be the last argument")
-    dtype = np.dtype(_CLASSES[one_of(*_CLASSES)(words[0], "the type")] if words else "int64")
+    dtype = np.dtype(_CLASSES[_word(words[0], "the type", dialect, *_CLASSES)] if words else "int64")
     if words and (np.array([low, high]).astype(dtype) != [low, high]).any():
         raise BadValue(f"the bounds {low} and {high} do not fit the type {words[0]!r}")
     shape = _shape(dimensions)
-    values = streams.integers(current().uniform, high - low + 1, math.prod(shape))
+    values = dialect.rules.integers(dialect.streams.uniform, high - low + 1, math.prod(shape))
     values += low
     return _shaped(values.astype(dtype, copy=False), shape)
 
 
 @public
-def randperm(n: int, m: int | None = None, *, nargout: int = 1) -> Ints:
+def randperm(n: int, m: int | None = None, *, nargout: int = 1, dialect: Dialect = OCTAVE) -> Ints:
     """The numbers 1 to ``n`` in random order, or the first ``m`` of them. Subtract 1 to index.
+
+    MATLAB's rule for ``randperm(n, m)`` is not known, so in that dialect it warns.
 
     Examples
     --------
@@ -222,7 +230,10 @@ def randperm(n: int, m: int | None = None, *, nargout: int = 1) -> Ints:
     """
     output_count(nargout)
     n = integer(n, "n", 0)
-    m = n if m is None else integer(m, "m", 0)
+    if m is None:
+        return dialect.rules.permutation(dialect.streams.uniform, n) + 1
+    m = integer(m, "m", 0)
     if m > n:
         raise BadValue(f"cannot draw m = {m} different numbers from n = {n}")
-    return streams.permutation(current().uniform, n, m) + 1
+    dialect.warn_if_unknown("randperm", PARTIAL_PERMUTATION)
+    return permutation(dialect.streams.uniform, n, m) + 1

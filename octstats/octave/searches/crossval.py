@@ -161,7 +161,7 @@ def _first_splits(
     if chosen == "Partition":
         return read_splits(options[chosen], chosen, data)
     if chosen == "Given":
-        partition, _ = read_custom(options[chosen], chosen)
+        partition = read_custom(options[chosen], chosen)
         if partition.rows != rows:
             raise BadValue(f"Given has {partition.rows} rows, but the data has {rows}")
         return partition, None

@@ -1,14 +1,15 @@
 """The arguments of cvpartition, read into a scheme to draw from or into a given partition."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..._arrays import Array, Mask
 from ..._core.data import as_array, as_vector, finite, float_vector
+from ..._core.dialect import GROUPED, OCTAVE, Dialect
 from ..._core.errors import BadValue, shown, warn
+from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, Labels, encode, encode_rows
 from ..._core.partition import Partition
 from ..._core.scalars import count, flag, integer, positive
@@ -16,6 +17,8 @@ from ..._core.scheme import Kind, Scheme
 from ..._random.folds import ALWAYS_TRAINS
 from .options import Option, OptionTable
 
+DEFAULT_FOLDS = 10
+_DEFAULT_HOLDOUT = 0.1
 KINDS: dict[str, Kind] = {
     "KFold": "kfold",
     "HoldOut": "holdout",
@@ -70,13 +73,16 @@ def read_scheme(
     amount: float | None,
     stratify: bool | None = None,
     groups: Any = None,
+    *,
+    dialect: Dialect = OCTAVE,
 ) -> Scheme:
     """The scheme for `subject`, which is the number of rows or their labels."""
+    check_aligned(**{"the labels": subject, "GroupingVariables": groups})
     classes = None
     if np.isscalar(subject) or getattr(subject, "shape", None) == () or subject is None:
         rows = count(subject, "the number of rows")
     else:
-        classes = encode(subject, "the labels")
+        classes = encode(subject, "the labels", keep_unused=True)
         rows = len(classes.codes)
     if stratify and (classes is None or kind in ("leaveout", "resubstitution")):
         raise BadValue("Stratify needs labels in place of the number of rows, and 'KFold' or 'HoldOut'")
@@ -92,35 +98,35 @@ def read_scheme(
         known = ~np.any(missing, axis=0)
         classes, grouping = (
             classes and classes.among(known),
-            grouping and grouping.among(known).by_appearance(),
+            grouping and grouping.among(known).without_unused().by_appearance(),
         )
     if stratify is False or kind in ("leaveout", "resubstitution"):
         classes = None
     size = rows if known is None else int(known.sum())
-    default = min(10, size) if kind == "kfold" else 0.1
-    scheme = Scheme(
-        kind, rows, default if amount is None or amount is True else amount, known, classes, grouping
-    )
-    return _fitted_to_labels(caller, scheme) if kind == "kfold" else scheme
-
-
-def _fitted_to_labels(caller: str, scheme: Scheme) -> Scheme:
-    if scheme.groups and (groups := len(scheme.groups.levels)) < scheme.amount:
-        warn(f"{caller}: there are only {groups} groups, so there are {groups} folds and not {scheme.amount}")
-        return replace(scheme, amount=groups)
-    if (
-        scheme.classes
-        and not scheme.groups
-        and (sizes := np.bincount(scheme.classes.codes)).min() < scheme.amount
-    ):
-        warn(
-            f"{caller}: some folds lack a class, since class {shown(scheme.classes.levels[sizes.argmin()])} "
-            f"has {sizes.min()} rows for {scheme.amount} folds"
-        )
+    if amount is None or amount is True:
+        amount = min(DEFAULT_FOLDS, size) if kind == "kfold" else _DEFAULT_HOLDOUT
+    if kind == "kfold" and grouping and 2 <= (found := len(grouping.levels)) < amount <= rows:
+        warn(f"{caller}: there are only {found} groups, so there are {found} folds and not {amount}")
+        amount = found
+    scheme = Scheme(kind, rows, amount, known, classes, grouping, dialect)
+    if grouping:
+        dialect.warn_if_unknown(caller, GROUPED)
+    elif kind == "kfold" and classes:
+        _warn_of_small_class(caller, classes, amount)
     return scheme
 
 
-def read_custom(value: Any, name: str) -> tuple[Partition, Kind]:
+def _warn_of_small_class(caller: str, classes: Labels, folds: float) -> None:
+    sizes = np.bincount(classes.codes)
+    smallest = np.where(sizes, sizes, folds).argmin()
+    if 0 < sizes[smallest] < folds:
+        warn(
+            f"{caller}: some folds lack a class, since class {shown(classes.levels[smallest])} "
+            f"has {sizes[smallest]} rows for {folds} folds"
+        )
+
+
+def read_custom(value: Any, name: str) -> Partition:
     sets = as_array(value, name)
     if sets.dtype == bool:
         partition = _from_masks(
@@ -132,9 +138,7 @@ def read_custom(value: Any, name: str) -> tuple[Partition, Kind]:
     for side, sizes in (("test", partition.test_sizes), ("training", partition.train_sizes)):
         if not len(sizes) or not sizes.all():
             raise BadValue(f"{name} leaves a {side} set empty")
-    if partition.sets == 1:
-        return partition, "holdout"
-    return partition, "leaveout" if partition.sets == partition.rows else "kfold"
+    return partition
 
 
 def _fold_numbers(sets: Array, name: str) -> Labels:

@@ -6,8 +6,8 @@ from typing import Any
 from ..._core.errors import BadType, BadValue, shown, warn
 from ..._core.partition import Splits, splits_from
 from ..._core.scheme import Scheme
-from ..._random.generators import Uniforms
-from ..cvpartition import cvpartition
+from ..._core.streams import Seed
+from ..cvpartition import cvpartition, unwrapped
 
 
 def read_splits(value: Any, name: str, data: Sequence[Any]) -> tuple[Splits, Scheme | None]:
@@ -16,7 +16,7 @@ def read_splits(value: Any, name: str, data: Sequence[Any]) -> tuple[Splits, Sch
     if isinstance(value, cvpartition):
         if value.NumObservations != rows:
             raise BadValue(f"{name} is a partition of {value.NumObservations} rows, but the data has {rows}")
-        return value._partition, value._scheme
+        return unwrapped(value)
     if isinstance(value, str | type) or not (hasattr(value, "split") or isinstance(value, Iterable)):
         raise BadType(f"{name} must be a cvpartition, a splitter or (train, test) pairs, not {shown(value)}")
     return splits_from(value.split(*data[:2]) if hasattr(value, "split") else value, rows), None
@@ -31,9 +31,13 @@ def repetition_count(caller: str, wanted: int, scheme: Scheme | None) -> int:
     return wanted
 
 
-def repetitions(first: Splits, scheme: Scheme | None, count: int, stream: Uniforms) -> Iterator[Splits]:
-    """Each further repetition is drawn only when it is asked for."""
-    yield first
+def repetitions(first: Splits | None, scheme: Scheme | None, count: int, rng: Seed) -> Iterator[Splits]:
+    """`first`, or else a draw, and then more draws: each when it is asked for, in the scheme's dialect."""
+    if scheme is None:
+        assert first is not None
+        yield first
+        return
+    stream = scheme.dialect.uniforms(rng)
+    yield scheme.draw(stream) if first is None else first
     for _ in range(count - 1):
-        assert scheme is not None
         yield scheme.draw(stream, again=True)
