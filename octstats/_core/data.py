@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from .._arrays import Array, Floats, Ints
 from .errors import BadType, BadValue, shown
 
 _MOST_DENSE_CELLS = 2**30
+_WORKING_COPIES = 6
+"""As many arrays the size of the data as a fit or a search holds at once."""
+_CELLS_WORTH_A_SUM = 100_000
 
 
 def is_pandas(value: object) -> bool:
@@ -42,11 +46,7 @@ def as_array(value: Any, name: str) -> Array:
     if type(value) is np.ndarray:
         return value
     if is_sparse(value):
-        if math.prod(value.shape) > _MOST_DENSE_CELLS:
-            raise BadValue(
-                f"{name} is sparse, and at {value.shape} past the limit of 2^30 elements for a dense copy"
-            )
-        return np.asarray(value.toarray())
+        return _dense(value, name)
     if callable(value):
         raise BadType(f"{name} is a function, not data; if it is c.test or c.training, call it: c.test(i)")
     if has_masked(value):
@@ -63,6 +63,24 @@ def as_array(value: Any, name: str) -> Array:
     return array
 
 
+def _dense(sparse: Any, name: str) -> Array:
+    cells = math.prod(sparse.shape)
+    if cells > _MOST_DENSE_CELLS:
+        raise BadValue(
+            f"{name} is sparse, and at {sparse.shape} past the limit of 2^30 elements for a dense copy"
+        )
+    try:
+        # Memory that is never written costs nothing, so this finds out now what a fit would find out later.
+        np.empty((_WORKING_COPIES, cells))
+        return np.asarray(sparse.toarray())
+    except MemoryError:
+        raise BadValue(
+            f"{name} is sparse, and there is not enough memory to work on a dense copy of shape "
+            f"{sparse.shape}, which takes {cells * np.dtype(float).itemsize / 1e9:.2g} GB; "
+            "keep fewer rows or columns"
+        ) from None
+
+
 def as_vector(array: Array, name: str) -> Array:
     if array.ndim > 2 or (array.ndim == 2 and 1 not in array.shape):
         raise BadValue(f"{name} must be a vector, not an array of shape {array.shape}")
@@ -71,17 +89,48 @@ def as_vector(array: Array, name: str) -> Array:
 
 def as_floats(value: Any, name: str) -> Floats:
     """Real numbers as float64; None and pandas' NA become NaN."""
+    if is_pandas(value) and (numbers := _numbers_of(value, name)) is not None:
+        return numbers
     array = as_array(value, name)
     if array.dtype.kind == "O":
         missing = getattr(sys.modules.get("pandas"), "NA", None)
         items = [np.nan if item is None or item is missing else item for item in array.flat]
         for item in items:
-            if isinstance(item, str | bytes | complex) or not hasattr(item, "__float__"):
+            if not _is_real(item):
                 raise BadType(f"{name} must hold real numbers, not {shown(item)}")
         return np.array(items, dtype=float).reshape(array.shape)
     if array.dtype.kind not in "biuf":
         raise BadType(f"{name} must hold real numbers, not {shown(array.flat[0] if array.size else value)}")
     return array.astype(float, copy=False)
+
+
+def _numbers_of(data: Any, name: str) -> Floats | None:
+    """A pandas object's values, where its types allow a direct copy or its columns can be named."""
+    types = [data.dtype] if data.ndim == 1 else data.dtypes.tolist()
+    if all(dtype.kind in "biuf" for dtype in set(types)):
+        is_plain = all(isinstance(dtype, np.dtype) for dtype in set(types))
+        return np.asarray(data.to_numpy(float) if is_plain else data.to_numpy(float, na_value=np.nan))
+    if data.ndim == 1 and data.name is None:
+        return None
+    columns = []
+    for label, column in (data.to_frame() if data.ndim == 1 else data).items():
+        try:
+            columns.append(as_floats(column.rename(None), name))
+        except BadType as error:
+            affected = sum(not _is_real(item) for item in column.dropna())
+            raise BadType(
+                f"{error}: column {shown(label)} has such values in {row_count(affected)}; "
+                "drop the column, or convert it with pandas.to_numeric or pandas.get_dummies"
+            ) from None
+    return np.array(columns).T.reshape(data.shape)
+
+
+def _is_real(item: object) -> bool:
+    return not isinstance(item, str | bytes | complex) and hasattr(item, "__float__")
+
+
+def row_count(count: int) -> str:
+    return f"{count} row{'' if count == 1 else 's'}"
 
 
 def float_vector(value: Any, name: str) -> Floats:
@@ -97,7 +146,7 @@ def float_matrix(value: Any, name: str) -> Floats:
 
 
 def all_finite(array: Floats) -> bool:
-    if array.size > 100_000:
+    if array.size > _CELLS_WORTH_A_SUM:
         # A sum needs no mask as large as the data, and is finite only if every term is.
         with np.errstate(all="ignore"):
             if np.isfinite(np.ones(len(array)) @ array if array.ndim == 2 else array.sum()).all():
@@ -105,13 +154,41 @@ def all_finite(array: Floats) -> bool:
     return bool(np.isfinite(array).all())
 
 
-def finite(array: Floats, name: str) -> Floats:
-    if not all_finite(array):
-        place = np.argwhere(~np.isfinite(array))[0]
-        what = "NaN" if np.isnan(array[tuple(place)]) else "Inf (infinity)"
-        where = ", ".join(f"{axis} {index + 1}" for axis, index in zip(("row", "column"), place))
-        raise BadValue(f"{name} has {what} in {where} (counting from 1)")
-    return array
+def finite(array: Floats, name: str, source: Any = None) -> Floats:
+    """Refuse NaN and Inf. `source` is the argument that `array` was read from, or its column labels."""
+    if all_finite(array):
+        return array
+    bad = ~np.isfinite(array)
+    place = np.argwhere(bad)[0]
+    is_nan = np.isnan(array[tuple(place)])
+    where = [f"{axis} {index + 1}" for axis, index in zip(("row", "column"), place)]
+    message = f"{name} has {'NaN' if is_nan else 'Inf (infinity)'} in {', '.join(where)} (counting from 1)"
+    if not array.ndim:
+        raise BadValue(message)
+    bad = bad.reshape(len(bad), -1)
+    labels = _labels_of(source)
+    if len(labels) == bad.shape[1]:
+        affected = [labels[column] for column in np.flatnonzero(bad.any(axis=0))]
+        message += f"; the column{'s' * (len(affected) > 1)} affected: {shown(affected)[1:-1]}"
+    raise BadValue(
+        f"{message}; drop or fill the {row_count(bad.any(axis=1).sum())} with NaN or Inf"
+        + ", as with .dropna() or .fillna()" * bool(labels and is_nan)
+    )
+
+
+def _labels_of(source: Any) -> list[Any]:
+    if is_pandas(source):
+        return list(source.columns if source.ndim == 2 else [] if source.name is None else [source.name])
+    is_labels = isinstance(source, np.ndarray) and source.ndim == 1 and source.dtype.kind in "OU"
+    return source.tolist() if is_labels else []
+
+
+def finite_matrix(value: Any, name: str) -> Floats:
+    return finite(float_matrix(value, name), name, value)
+
+
+def finite_vector(value: Any, name: str) -> Floats:
+    return finite(float_vector(value, name), name, value)
 
 
 def check_same_rows(**arrays: Any) -> None:
@@ -123,6 +200,22 @@ def check_same_rows(**arrays: Any) -> None:
                 f"{first_name} has {first.shape[0]} rows but {name} has {other.shape[0]}"
                 + (f"; {name} is a row vector, so pass it with .ravel()" if is_row else "")
             )
+
+
+def check_aligned(**arguments: Any) -> None:
+    """Refuse pandas arguments that hold the same row labels in different orders. Others go by position."""
+    indexed = [(name, value.index) for name, value in arguments.items() if is_pandas(value)]
+    for (first_name, first), (name, index) in combinations(indexed, 2):
+        if len(index) == len(first) and not index.equals(first) and _same_labels(index, first):
+            aligned = "as in y.loc[X.index]" if index.is_unique else "by sorting them together"
+            raise BadValue(
+                f"{first_name} and {name} have the same row labels in different orders; align them, "
+                f"{aligned}, or drop the labels and pair the rows by position with .to_numpy()"
+            )
+
+
+def _same_labels(left: Any, right: Any) -> bool:
+    return bool(left.nlevels == right.nlevels and left.isin(right).all() and right.isin(left).all())
 
 
 def check_not_swapped(matrix: Any, vector: Any, call: str) -> None:
@@ -145,6 +238,7 @@ def data_arguments(values: Sequence[Any]) -> list[Any]:
                 "an option needs its name before it"
             )
     check_same_rows(**data)
+    check_aligned(**data)
     arguments = list(data.values())
     if arguments[0].shape[0] < 2:
         raise BadValue(f"the data must have at least 2 rows, not {arguments[0].shape[0]}")

@@ -8,6 +8,7 @@ from .._random.generators import Uniforms
 from .._random.rules import Rules
 from .errors import warn
 from .pickling import stored
+from .scalars import one_of
 from .streams import Streams, current, uniforms_of
 
 
@@ -46,6 +47,10 @@ class Dialect:
             return text
         matches = [word for word in words if word.startswith(text.lower())]
         return matches[0] if len(matches) == 1 else text
+
+    def word(self, value: object, name: str, *words: str) -> str:
+        """An argument that must be one of these lower-case words."""
+        return one_of(*words)(self.completed(value, words) if isinstance(value, str) else value, name)
 
     @property
     def streams(self) -> Streams:

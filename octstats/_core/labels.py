@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._arrays import Array, Ints, Mask
-from .data import as_array, as_vector, has_masked, is_pandas
+from .data import as_array, as_vector, has_masked, is_pandas, row_count
 from .errors import BadType, BadValue, shown
 
 MISSING = -1
@@ -66,7 +66,8 @@ class Labels:
         missing = (self.codes == MISSING) & needed
         if missing.any():
             raise BadValue(
-                f"{name} has a missing label (NaN) in row {missing.argmax() + 1} (counting from 1)"
+                f"{name} has a missing label (NaN) in row {missing.argmax() + 1} (counting from 1); "
+                f"drop or fill the {row_count(missing.sum())} without one"
             )
 
     def check_comparable(self, other: "Labels", names: str) -> None:

@@ -95,9 +95,17 @@ class Partition:
     def train_rows(self, index: int) -> Ints:
         return self.train_mask(index).nonzero()[0]
 
+    def split_groups(self, groups: Ints) -> Ints:
+        """The groups that some set has on both sides. A negative code is no group."""
+        counted = (groups >= 0) & (self.folds != IN_NO_SET)
+        own, folds = groups[counted], self.folds[counted]
+        fold_of = np.empty(groups.max() + 1, dtype=folds.dtype)
+        fold_of[own] = folds
+        return np.unique(own if self.resubstitutes else own[fold_of[own] != folds])
+
 
 class ExplicitSplits:
-    """Splits that are no partition: they may overlap, repeat rows or leave gaps."""
+    """Splits that are no partition: test sets may overlap each other, and rows repeat or be left out."""
 
     pool = None
 
@@ -151,7 +159,18 @@ def _checked_pair(pair: Any, number: int, rows: int) -> tuple[Ints, Ints]:
             raise BadValue(
                 f"the {name} set of split {number} must be a mask, or indices from 0 to {rows - 1}"
             )
+        if len(indices) == rows and indices.max() <= 1 and side.dtype != bool:
+            raise BadValue(
+                f"the {name} set of split {number} has a 0 or 1 for each row, which as indices are only "
+                "the first two rows; for a mask, use .astype(bool)"
+            )
         sides.append(indices.astype(np.intp, copy=False))
+    tested = np.zeros(rows, dtype=bool)
+    tested[sides[1]] = True
+    if (leaked := tested[sides[0]]).any():
+        raise BadValue(
+            f"split {number} has the index {sides[0][leaked.argmax()]} in both its training and its test set"
+        )
     return sides[0], sides[1]
 
 

@@ -19,19 +19,23 @@ from .errors import BadType, shown
 from .scalars import integer, is_default
 
 Seed: TypeAlias = "int | np.random.Generator | Uniforms | None"
+Keys: TypeAlias = Sequence[Sequence[int]]
+"""One for the uniform stream and one for the normal stream, so that either may be seeded alone."""
 
 
 class Streams:
     """One dialect's generators. Each is made on first use, since most tasks draw nothing."""
 
-    def __init__(self, rules: Rules, task_key: Sequence[int] | None = None) -> None:
-        self._rules, self._task_key = rules, task_key
+    def __init__(self, rules: Rules, task_keys: Keys | None = None) -> None:
+        self._rules, self._task_keys = rules, task_keys
         self.old: Lecuyer | None = None
         self.warned: set[str] = set()
         """The draws that have been said to depart from the original's since the last seeding."""
 
     def _generator(self, number: int) -> Twister:
-        return Twister(self._rules.first_key if self._task_key is None else [*self._task_key, number])
+        return Twister(
+            self._rules.first_key if self._task_keys is None else [*self._task_keys[number], number]
+        )
 
     @cached_property
     def twister(self) -> Twister:
@@ -53,12 +57,12 @@ class Streams:
     def touched(self) -> bool:
         return self.old is not None or "twister" in vars(self) or "normal" in vars(self)
 
-    def fingerprints(self) -> list[int]:
-        """Numbers that follow the state of the streams. Nothing is drawn."""
-        if self._task_key is not None and not self.touched:
-            return list(self._task_key)
+    def fingerprints(self) -> Keys:
+        """Numbers that follow the state of each stream. Nothing is drawn."""
+        if self._task_keys is not None and not self.touched:
+            return self._task_keys
         uniform = np.float64(self.old.seed) if self.old else self.twister.state
-        return [zlib.crc32(uniform.tobytes()), zlib.crc32(self.normal.state.tobytes())]
+        return [[zlib.crc32(state.tobytes())] for state in (uniform, self.normal.state)]
 
 
 _global: dict[Rules, Streams] = {}
@@ -70,8 +74,10 @@ def current(rules: Rules) -> Streams:
 
 
 @contextmanager
-def private_streams(keys: Mapping[Rules, Sequence[int]]) -> Iterator[None]:
-    token = _private.set({rules: Streams(rules, key) for rules, key in keys.items()})
+def private_streams(keys: Mapping[Rules, Keys], *task: int) -> Iterator[None]:
+    token = _private.set(
+        {rules: Streams(rules, [[*key, *task] for key in pair]) for rules, pair in keys.items()}
+    )
     try:
         yield
     finally:

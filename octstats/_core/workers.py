@@ -14,7 +14,7 @@ from .calls import Runner, Tick, inside_a_run, serially
 from .dialect import DIALECTS, Dialect
 from .errors import install_hint, warn
 from .partition import slices
-from .streams import private_streams
+from .streams import Keys, private_streams
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,10 +36,12 @@ def runner_for(caller: str, parallel: bool) -> Iterator[Runner]:
         yield serially
         return
     # All cores, unless joblib.parallel_config says how many.
-    workers = joblib.parallel.get_active_backend()[1] or -1
-    with joblib.Parallel(workers, batch_size=1, return_as="generator", mmap_mode="c") as pool:
-        blas = [info["num_threads"] for info in _blas(len(sys.modules)).info()]
-        runner = _Pool(pool, joblib.effective_n_jobs(workers), min(blas, default=1))
+    backend, configured = joblib.parallel.get_active_backend()
+    workers = configured or -1
+    # Without a generator, as under multiprocessing, progress is only known when a whole step is done.
+    results = "generator" if backend.supports_return_generator else "list"
+    with joblib.Parallel(workers, batch_size=1, return_as=results, mmap_mode="c") as pool:
+        runner = _Pool(pool, joblib.effective_n_jobs(workers), backend.inner_max_num_threads)
         yield runner
     for dialect in runner.drew:
         # The next run must not repeat these numbers.
@@ -48,17 +50,25 @@ def runner_for(caller: str, parallel: bool) -> Iterator[Runner]:
 
 
 @functools.lru_cache(1)
-def _blas(imported_modules: int) -> Any:
-    """Finding the libraries takes milliseconds, and only an import can add one."""
+def _thread_pools(imported_modules: int) -> Any:
+    """Those of BLAS and OpenMP. Finding them takes milliseconds, and only an import can add one."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController()
+
+
+def _share_of_threads(busy_workers: int) -> int:
+    """The cores are divided among the workers, and none gets more threads than the caller has."""
+    from joblib import cpu_count
+
+    own = [int(info["num_threads"]) for info in _thread_pools(len(sys.modules)).info()]
+    return min([*own, max(int(cpu_count()) // max(busy_workers, 1), 1)])
 
 
 class _Pool:
     """Each task has random streams of its own, keyed by the caller's streams and the task's number."""
 
-    def __init__(self, pool: Any, workers: int, threads: int) -> None:
+    def __init__(self, pool: Any, workers: int, threads: int | None) -> None:
         self._pool, self._workers, self._threads = pool, workers, threads
         self._job: object = None
         self._parts: list[Array] = []
@@ -72,18 +82,21 @@ class _Pool:
         if job is not self._job:
             self._job, self._parts = job, self._packed(job)
         self._batches += 1
-        key = {dialect: [*dialect.streams.fingerprints(), self._batches] for dialect in DIALECTS}
+        keys = {dialect: dialect.streams.fingerprints() for dialect in DIALECTS}
+        threads = self._threads or _share_of_threads(min(self._workers, len(tasks)))
         chunks = slices(len(tasks), len(tasks) // (self._workers * _CHUNKS_PER_WORKER))
         calls = (
-            delayed(_run_chunk)(tasks[chunk], chunk.start, key, self._threads, *self._parts)
+            delayed(_run_chunk)(tasks[chunk], chunk.start, keys, self._batches, threads, *self._parts)
             for chunk in chunks
         )
         results: list[R] = []
-        for done, drew in self._pool(calls):
-            self.drew |= drew
-            results += done
-            if tick:
-                tick(len(results))
+        # Workers that are threads share this process's limit, and would restore it over each other.
+        with _thread_pools(len(sys.modules)).limit(limits=threads):
+            for done, drew in self._pool(calls):
+                self.drew |= drew
+                results += done
+                if tick:
+                    tick(len(results))
         return results
 
     def _packed(self, job: object) -> list[Array]:
@@ -101,17 +114,17 @@ class _Pool:
 def _run_chunk(
     tasks: Sequence[Any],
     first: int,
-    key: dict[Dialect, list[int]],
+    keys: dict[Dialect, Keys],
+    batch: int,
     threads: int,
     payload: Array,
     *buffers: Array,
 ) -> tuple[list[Any], set[Dialect]]:
     job = pickle.loads(payload.data, buffers=[buffer.data for buffer in buffers])
     results, drew = [], set()
-    # BLAS rounds differently with another number of threads.
-    with _blas(len(sys.modules)).limit(limits=threads), inside_a_run():
+    with _thread_pools(len(sys.modules)).limit(limits=threads), inside_a_run():
         for number, task in enumerate(tasks, first):
-            with private_streams({dialect.rules: [*words, number] for dialect, words in key.items()}):
+            with private_streams({dialect.rules: pair for dialect, pair in keys.items()}, batch, number):
                 results.append(job(task))
-                drew |= {dialect for dialect in key if dialect.streams.touched}
+                drew |= {dialect for dialect in keys if dialect.streams.touched}
     return results, drew

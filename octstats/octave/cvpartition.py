@@ -9,8 +9,9 @@ from .._arrays import Ints, Mask
 from .._core.data import float_vector, is_pandas
 from .._core.dialect import OCTAVE, Dialect
 from .._core.errors import BadType, BadValue, named, public, shown
+from .._core.labels import encode_rows
 from .._core.partition import Partition, each_split
-from .._core.scalars import is_default, one_of
+from .._core.scalars import is_default
 from .._core.scheme import Kind, Scheme
 from .._core.streams import Seed, seed_key
 from .._random import octave as drawing
@@ -152,7 +153,7 @@ class cvpartition:
             # pandas calls a callable that it is indexed with.
             raise BadType("i must be a set number, not data; index with the call, as in frame[c.test(1)]")
         if isinstance(i, str):
-            one_of("all")(self._dialect.completed(i, ["all"]), "i, as text,")
+            self._dialect.word(i, "i, as text,", "all")
             indices = list(range(sets))
         else:
             hint = ", or loop over range(1, c.NumTestSets + 1)"
@@ -169,7 +170,7 @@ class cvpartition:
         if not is_default(seed) and rng is not None:
             raise BadValue("give a seed or rng, not both")
         if isinstance(seed, str):
-            one_of("legacy")(self._dialect.completed(seed, ["legacy"]), "a seed that is text")
+            self._dialect.word(seed, "a seed that is text", "legacy")
             if self._kind != "kfold" or self.IsGrouped or self.IsStratified:
                 raise BadValue("'legacy' is for plain k-fold partitions only")
             partition = scheme.partition(drawing.ramp(scheme.size, self.NumTestSets), self.NumTestSets)
@@ -186,9 +187,14 @@ class cvpartition:
 
     @public
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
-        """Training and test indices from 0, so that scikit-learn takes a partition as ``cv=``."""
+        """Training and test indices from 0, so that scikit-learn takes a partition as ``cv=``.
+
+        ``groups`` are refused if the partition has rows of one group on both sides of a split.
+        """
         if X is not None and (rows := X.shape[0] if hasattr(X, "shape") else len(X)) != self.NumObservations:
             raise BadValue(f"the partition is of {self.NumObservations} rows, but X has {rows}")
+        if groups is not None:
+            _check_whole(groups, self._partition)
         return ((train, test.copy()) for train, test in each_split([self._partition]))
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
@@ -226,6 +232,17 @@ class cvpartition:
         rows = [None if row is None else (row + 1, train[row], test[row]) for row in shown_rows(len(test))]
         return html_table(
             f"{self._title} of {self.NumObservations} rows", ("Set", "TrainSize", "TestSize"), rows
+        )
+
+
+def _check_whole(groups: Any, partition: Partition) -> None:
+    labels = encode_rows(groups, "groups")
+    if len(labels.codes) != partition.rows:
+        raise BadValue(f"the partition is of {partition.rows} rows, but groups has {len(labels.codes)}")
+    if len(split := partition.split_groups(labels.codes)):
+        raise BadValue(
+            f"the partition trains and tests on rows of the same group, for {len(split)} of the groups, such "
+            f"as {shown(labels.levels[split[0]])}; make it with 'GroupingVariables', groups"
         )
 
 

@@ -11,7 +11,7 @@ from ..._arrays import Array, Ints
 from ..._core.data import float_vector
 from ..._core.dialect import OCTAVE, PARTIAL_PERMUTATION, Dialect
 from ..._core.errors import BadValue, public, shown
-from ..._core.scalars import at_least_zero, integer, one_of
+from ..._core.scalars import at_least_zero, integer
 from ..._core.streams import seed_key
 from ..._core.struct import Struct
 from ..._random.generators import MANTISSA_BITS, Key, Lecuyer, Twister, permutation
@@ -48,7 +48,7 @@ def rng(
     >>> round(rand(), 4)
     0.8444
     """
-    _word(generator, "the generator", dialect, "twister")
+    dialect.word(generator, "the generator", "twister")
     own = dialect.streams
     before = None
     if seed is None or (nargout is not None and output_count(nargout)):
@@ -65,15 +65,11 @@ def rng(
             _seed([twister], seed_key(state), dialect)
         own.old = Lecuyer(seed["Seed"]) if seed["Type"] == "legacy" else None
     elif isinstance(seed, str):
-        fresh = _word(seed, "the seed", dialect, "default", "shuffle") == "shuffle"
+        fresh = dialect.word(seed, "the seed", "default", "shuffle") == "shuffle"
         _seed(own.twisters, None if fresh else dialect.rules.key([0]), dialect)
     elif seed is not None:
         _seed(own.twisters, dialect.rules.key(seed_key([at_least_zero(seed, "the seed")])), dialect)
     return before
-
-
-def _word(value: object, name: str, dialect: Dialect, *words: str) -> str:
-    return one_of(*words)(dialect.completed(value, words) if isinstance(value, str) else value, name)
 
 
 def _seed(twisters: Sequence[Twister], key: Key, dialect: Dialect) -> None:
@@ -88,7 +84,7 @@ def _seed_numbers(word: str, values: Sequence[Any], dialect: Dialect) -> list[fl
     if len(values) > 1:
         raise BadValue(f"{word!r} takes one value, not {len(values)}")
     if isinstance(values[0], str):
-        _word(values[0], "a seed that is text", dialect, "reset")
+        dialect.word(values[0], "a seed that is text", "reset")
         return None
     numbers: list[float] = float_vector(values[0], "the seed").tolist()
     if not numbers or (word == "seed" and len(numbers) > 1):
@@ -98,7 +94,7 @@ def _seed_numbers(word: str, values: Sequence[Any], dialect: Dialect) -> list[fl
 
 def _control(caller: str, twister: Twister, arguments: Sequence[Any], dialect: Dialect) -> Any:
     """rand or randn with a word in place of the sizes: seed a generator, or return what would restore it."""
-    word = _word(arguments[0], "text in place of a size", dialect, "state", "twister", "seed")
+    word = dialect.word(arguments[0], "text in place of a size", "state", "twister", "seed")
     call, own = f"{caller}({word!r}, s)", dialect.streams
     is_known = call not in dialect.unknown_draws
     if len(arguments) == 1:
@@ -206,7 +202,7 @@ def randi(bounds: Any, *sizes: Any, nargout: int = 1, dialect: Dialect = OCTAVE)
     dimensions, words = split_at_options(sizes)
     if len(words) > 1:
         raise BadValue(f"the type {words[0]!r} must be the last argument")
-    dtype = np.dtype(_CLASSES[_word(words[0], "the type", dialect, *_CLASSES)] if words else "int64")
+    dtype = np.dtype(_CLASSES[dialect.word(words[0], "the type", *_CLASSES)] if words else "int64")
     if words and (np.array([low, high]).astype(dtype) != [low, high]).any():
         raise BadValue(f"the bounds {low} and {high} do not fit the type {words[0]!r}")
     shape = _shape(dimensions)

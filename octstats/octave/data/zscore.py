@@ -7,19 +7,34 @@ from numpy.typing import ArrayLike
 
 from ..._arrays import Floats
 from ..._core.data import as_floats
+from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import public
-from ..._core.scalars import flag, is_default, one_of, optional
+from ..._core.scalars import flag, is_default, optional
 from ..shared.options import from_one, output_count, outputs
 
 
 @overload
-def zscore(X: ArrayLike, opt: int | None = None, dim: Any = None, *, nargout: Literal[1] = 1) -> Floats: ...
+def zscore(
+    X: ArrayLike,
+    opt: int | None = None,
+    dim: Any = None,
+    *,
+    nargout: Literal[1] = 1,
+    dialect: Dialect = OCTAVE,
+) -> Floats: ...
 @overload
 def zscore(
-    X: ArrayLike, opt: int | None = None, dim: Any = None, *, nargout: Literal[2, 3]
+    X: ArrayLike,
+    opt: int | None = None,
+    dim: Any = None,
+    *,
+    nargout: Literal[2, 3],
+    dialect: Dialect = OCTAVE,
 ) -> tuple[Any, ...]: ...
 @public
-def zscore(X: ArrayLike, opt: int | None = None, dim: Any = None, *, nargout: int = 1) -> Any:
+def zscore(
+    X: ArrayLike, opt: int | None = None, dim: Any = None, *, nargout: int = 1, dialect: Dialect = OCTAVE
+) -> Any:
     """Subtract the mean and divide by the standard deviation. A constant column becomes 0.
 
     Parameters
@@ -48,7 +63,7 @@ def zscore(X: ArrayLike, opt: int | None = None, dim: Any = None, *, nargout: in
     if is_default(dim):
         axes = tuple(axis for axis, length in enumerate(values.shape) if length != 1)[:1]
     elif isinstance(dim, str):
-        one_of("all")(dim, "dim, as text,")
+        dialect.word(dim, "dim, as text,", "all")
         axes = tuple(range(values.ndim))
     else:
         axes = tuple(set(from_one(dim, "dim", max(values.ndim, 1)).tolist()))[: values.ndim]
