@@ -207,6 +207,13 @@ def _encode_objects(array: Array, name: str) -> Labels:
     return Labels(codes, np.fromiter(present, object, len(present)))
 
 
+def missing_in(array: Array) -> Mask:
+    """Where an array of any type and shape holds NaN, NaT, None, pandas' NA or empty text."""
+    if array.dtype.kind == "O":
+        return np.fromiter(map(_is_missing, array.flat), bool, array.size).reshape(array.shape)
+    return np.asarray(array == array.dtype.type() if array.dtype.kind in "US" else array != array)
+
+
 def _is_missing(item: object) -> bool:
     if item is None or item is getattr(sys.modules.get("pandas"), "NA", None):
         return True

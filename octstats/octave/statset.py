@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._core.data import float_vector
+from .._core.dialect import OCTAVE, Dialect
 from .._core.errors import BadType, BadValue, named, public, shown
 from .._core.scalars import at_least_zero, flag, function, is_default, one_of, positive
 from .._core.struct import Struct
@@ -28,11 +29,18 @@ _FUNCTION_DEFAULTS: dict[str, dict[str, Any]] = {
 }
 
 
-def switch(value: object, name: str) -> bool:
+class _Switch:
     """A flag, or the words that old scripts write for one."""
-    if isinstance(value, str):
-        return one_of("on", "off", "always", "never")(value, name) in ("on", "always")
-    return flag(value, name)
+
+    words = ("on", "off", "always", "never")
+
+    def __call__(self, value: object, name: str) -> bool:
+        if isinstance(value, str):
+            return one_of(*self.words)(value, name) in ("on", "always")
+        return flag(value, name)
+
+
+switch = _Switch()
 
 
 def _weight_function(value: object, name: str) -> object:
@@ -70,8 +78,8 @@ FIELDS = OptionTable(
     Option("DerivStep", _steps),
     Option("FunValCheck", _ON_OFF),
     Option("Robust", _ON_OFF),
-    Option("RobustWgtFun", _weight_function),
-    Option("WgtFun", _weight_function),
+    Option("RobustWgtFun", _weight_function, words=tuple(_TUNING)),
+    Option("WgtFun", _weight_function, words=tuple(_TUNING)),
     Option("Tune", positive),
     Option("UseParallel", switch),
     Option("UseSubstreams", switch),
@@ -84,14 +92,16 @@ _UNSET = dict.fromkeys(option.name for option in FIELDS.options.values())
 class Options(Struct):
     """What `statset` returns: a struct that checks each value assigned to it."""
 
+    _dialect = OCTAVE
+
     @named("statset")
     def __setitem__(self, name: str, value: Any) -> None:
-        field = FIELDS.find(name).name
-        self._store({field: FIELDS.converted(field, value)})
+        field = FIELDS.find(name, self._dialect).name
+        self._store({field: FIELDS.converted(field, value, self._dialect)})
 
     @named("statset")
     def update(self, *fields: Any, **keywords: Any) -> None:
-        self._store(FIELDS.given([], dict(*fields, **keywords)))
+        self._store(FIELDS.given([], dict(*fields, **keywords), self._dialect))
 
     def _store(self, fields: Mapping[str, Any]) -> None:
         dict.update(self, fields)
@@ -99,12 +109,14 @@ class Options(Struct):
             dict.update(self, Tune=_TUNING.get(fields["RobustWgtFun"]))
 
 
-def set_fields(struct: object, name: str, table: OptionTable = FIELDS) -> dict[str, Any]:
+def set_fields(
+    struct: object, name: str, table: OptionTable = FIELDS, dialect: Dialect = OCTAVE
+) -> dict[str, Any]:
     """The known fields of a struct that are set, checked and under their own names."""
     if not isinstance(struct, Mapping):
         raise BadType(f"{name} must be a struct, such as statset returns, or a dict, not {shown(struct)}")
     known = {key: struct[key] for key in struct if str(key).replace("_", "").lower() in table.options}
-    return table.given([], {key: value for key, value in known.items() if not is_default(value)})
+    return table.given([], {key: value for key, value in known.items() if not is_default(value)}, dialect)
 
 
 def settings_of(function_name: str, table: OptionTable = FIELDS) -> Option:
@@ -112,14 +124,14 @@ def settings_of(function_name: str, table: OptionTable = FIELDS) -> Option:
     defaults = _FUNCTION_DEFAULTS[function_name]
     return Option(
         "Options",
-        lambda value, name: defaults | set_fields(value, name, table),
+        lambda value, name, dialect: defaults | set_fields(value, name, table, dialect),
         defaults,
         fields=tuple(option.name for option in table.options.values()),
     )
 
 
 @public
-def statset(*arguments: Any, nargout: int = 1, **keywords: Any) -> Options:
+def statset(*arguments: Any, nargout: int = 1, dialect: Dialect = OCTAVE, **keywords: Any) -> Options:
     """Make or change a struct of options.
 
     ``statset()`` has every field unset (None). ``statset(name, value, ...)`` sets some,
@@ -139,15 +151,16 @@ def statset(*arguments: Any, nargout: int = 1, **keywords: Any) -> Options:
     """
     output_count(nargout)
     options = Options(_UNSET)
+    vars(options)["_dialect"] = dialect
     pairs = list(arguments)
     if pairs and isinstance(pairs[0], str) and pairs[0].lower() in _FUNCTION_DEFAULTS:
         options._store(_FUNCTION_DEFAULTS[pairs.pop(0).lower()])
-    elif len(pairs) == 1 and isinstance(pairs[0], str) and pairs[0].lower() not in FIELDS.options:
+    elif len(pairs) == 1 and isinstance(pairs[0], str) and not FIELDS.get(pairs[0], dialect):
         raise BadValue(f"has no defaults for {pairs[0]!r}, only for {', '.join(_FUNCTION_DEFAULTS)}")
     while pairs and (isinstance(pairs[0], Mapping) or is_default(pairs[0])):
         struct = pairs.pop(0)
-        options._store({} if is_default(struct) else set_fields(struct, "the options"))
-    options._store(FIELDS.given(pairs, keywords))
+        options._store({} if is_default(struct) else set_fields(struct, "the options", FIELDS, dialect))
+    options._store(FIELDS.given(pairs, keywords, dialect))
     return options
 
 

@@ -127,7 +127,7 @@ repartition(cvpartition('CustomPartition', g)) | custom partition
 repartition(cvpartition(g, 'KFold', 2), 'legacy') | plain k-fold
 repartition(c, 1, rng=1) | not both
 summary(c) | stratified or grouped
-crossval(object()) | criteria.estimator(model)
+crossval(object()) | must be a model
 crossval(sse) | with data after it
 crossval('mae', X, y) | 'mse', 'mcr', not 'mae'
 crossval('mse', X, y) | 'Predfun', f

@@ -8,15 +8,24 @@ import numpy as np
 
 from ..._arrays import Array
 from ..._core.calls import check_parameters
-from ..._core.data import as_array, as_vector, check_not_swapped, data_arguments, float_vector
-from ..._core.errors import BadType, BadValue, public, shown
+from ..._core.data import (
+    as_array,
+    as_vector,
+    check_aligned,
+    check_not_swapped,
+    data_arguments,
+    float_vector,
+    is_pandas,
+    row_count,
+)
+from ..._core.dialect import OCTAVE, Dialect
+from ..._core.errors import BadType, BadValue, public, shown, warn
 from ..._core.labels import MISSING, Labels, encode
 from ..._core.partition import Splits
-from ..._core.scalars import count, function, one_of
+from ..._core.scalars import count, function
 from ..._core.scheme import Kind, Scheme
 from ..._core.sets import SetCalls, Validation
-from ..._core.streams import Seed, uniforms_for
-from ..._random.generators import Uniforms
+from ..._core.streams import Seed
 from ...criteria._criterion import Criterion
 from ...criteria._scoring import BuiltInScorer
 from ..shared.options import Option, OptionTable, output_count, split_at_options
@@ -51,7 +60,12 @@ SetJob = Callable[[Validation], SetCalls]
 
 @public
 def crossval(
-    fun: Callable[..., Any] | str, *arguments: Any, nargout: int = 1, rng: Seed = None, **keywords: Any
+    fun: Callable[..., Any] | str,
+    *arguments: Any,
+    nargout: int = 1,
+    rng: Seed = None,
+    dialect: Dialect = OCTAVE,
+    **keywords: Any,
 ) -> Any:
     """Evaluate a function on each test set, or estimate a prediction error.
 
@@ -84,9 +98,10 @@ def crossval(
     Returns
     -------
     float or ndarray
-        For 'mse' and 'mcr', the mean over the test sets of each set's mean error. Scalar results of
-        ``fun`` have shape (repetitions, sets), less any axis of length 1. Vectors give one row per test
-        set, and a matrix is flattened into its row column by column.
+        For 'mse' and 'mcr', the mean error: in Octave's dialect the mean of each set's mean, in MATLAB's
+        the mean over all tested rows. Scalar results of ``fun`` have in Octave's the shape (repetitions,
+        sets), less any axis of length 1, and in MATLAB's are one vector. Vectors give one row per test set,
+        and a matrix is flattened into its row column by column.
 
     Examples
     --------
@@ -99,21 +114,24 @@ def crossval(
     output_count(nargout)
     if not isinstance(fun, str) and (not callable(fun) or not (arguments or keywords)):
         raise BadType(
-            "the first argument must be a function, 'mse' or 'mcr', with data after it; for a model, "
-            "write crossval(criteria.estimator(model), X, y), or crossval('mcr', X, y, 'Predfun', f)"
+            "the first argument must be a model, as from fitcdiscr, or else a function, 'mse' or 'mcr' with "
+            f"data after it, not {shown(fun)}"
+            + "; wrap it in criteria.estimator(model)"
+            * hasattr(fun, "fit")
         )
     values, pairs = split_at_options(arguments)
-    options = OPTIONS.parse(pairs, keywords)
+    options = OPTIONS.parse(pairs, keywords, dialect)
     data = data_arguments(values)
+    if isinstance(fun, str):
+        fun = dialect.word(fun, "the first argument, as text,", "mse", "mcr")
     job = _job(fun, options["Predfun"], data)
-    stream = uniforms_for(rng)
-    first, scheme = _first_splits(options, data, stream)
+    first, scheme = _first_splits(options, data, dialect)
     total = repetition_count("crossval", options["MCReps"], scheme)
 
     results: list[Any] = []
     validations = []
     with running("crossval", options) as (runners, progress):
-        for repetition, splits in enumerate(repetitions(first, scheme, total, stream)):
+        for repetition, splits in enumerate(repetitions(first, scheme, total, rng)):
             progress.label = f"crossval, repetition {repetition + 1} of {total}" if total > 1 else "crossval"
             validation = Validation([splits], numbered_from=repetition if total > 1 else None)
             validations.append(validation)
@@ -122,9 +140,13 @@ def crossval(
             else:
                 results += job(validation).spread(runners.spread)
     if isinstance(fun, str):
-        return float(np.mean(results))
+        if fun == "mse" and np.isnan(results).any():
+            _warn_of_nan(results, validations, data[-1])
+        sizes = np.concatenate([validation.test_sizes for validation in validations])
+        return float(np.sum(results) / sizes.sum() if dialect.pools_rows else np.mean(results / sizes))
     table = _stacked(results, validations)
-    shaped = (table.reshape(total, len(first)) if table.shape[1] == 1 else table).squeeze()
+    is_matrix = table.shape[1] == 1 and dialect.row_per_repetition
+    shaped = (table.reshape(total, -1) if is_matrix else table).squeeze()
     return shaped if shaped.ndim else shaped.item()
 
 
@@ -134,17 +156,14 @@ def _job(fun: Callable[..., Any] | str, predict: Callable[..., Any] | None, data
             raise BadValue("Predfun goes with 'mse' or 'mcr' as the first argument, not with a function")
         check_function(fun, len(data), in_sample=False)
         return partial(_function_calls, fun, data)
-    measure = one_of("mse", "mcr")(fun, "the first argument, as text,")
     if predict is None or len(data) < 2:
-        raise BadValue(
-            f"{measure!r} needs X, y and a function: write crossval({measure!r}, X, y, 'Predfun', f)"
-        )
-    check_not_swapped(data[0], data[-1], f"crossval({measure!r}, X, y, 'Predfun', f)")
+        raise BadValue(f"{fun!r} needs X, y and a function: write crossval({fun!r}, X, y, 'Predfun', f)")
+    check_not_swapped(data[0], data[-1], f"crossval({fun!r}, X, y, 'Predfun', f)")
     stems = ["X"] if len(data) == 2 else [f"X{number}" for number in range(1, len(data))]
     check_parameters(
         predict, "Predfun", [*(f"{x}train" for x in stems), "ytrain", *(f"{x}test" for x in stems)]
     )
-    if measure == "mse":
+    if fun == "mse":
         return partial(
             _prediction_calls, predict, data, partial(_squared_errors, float_vector(data[-1], "y"))
         )
@@ -152,10 +171,14 @@ def _job(fun: Callable[..., Any] | str, predict: Callable[..., Any] | None, data
 
 
 def _first_splits(
-    options: Mapping[str, Any], data: Sequence[Any], stream: Uniforms
-) -> tuple[Splits, Scheme | None]:
+    options: Mapping[str, Any], data: Sequence[Any], dialect: Dialect
+) -> tuple[Splits | None, Scheme | None]:
+    """The sets that were given, or the scheme to draw them from, or both."""
     rows, labels = data[0].shape[0], options["Stratify"]
     chosen = at_most_one(options, *_KINDS, "Partition", "Given") or "KFold"
+    for name in ("Stratify", "Given"):
+        for number, part in enumerate(data, 1):
+            check_aligned(**{f"data argument {number}": part, name: options[name]})
     if chosen not in _KINDS and labels is not None:
         raise BadValue(f"Stratify cannot be combined with {chosen}")
     if chosen == "Partition":
@@ -167,8 +190,8 @@ def _first_splits(
         return partition, None
     if labels is not None and np.prod(np.shape(labels)) != rows:
         raise BadValue(f"Stratify must have a label for each of the {rows} rows, not {shown(labels)}")
-    scheme = read_scheme("crossval", rows if labels is None else labels, _KINDS[chosen], options[chosen])
-    return scheme.draw(stream), scheme
+    subject = rows if labels is None else labels
+    return None, read_scheme("crossval", subject, _KINDS[chosen], options[chosen], dialect=dialect)
 
 
 def _function_calls(fun: Callable[..., Any], data: Sequence[Any], validation: Validation) -> SetCalls:
@@ -197,7 +220,10 @@ def _prediction_calls(
                 f"Predfun must return {len(test)} predictions on {validation.place(number)}, "
                 f"not {shown(value)}"
             )
-        return float(errors(test, as_vector(predicted, "the predictions")).mean())
+        if is_pandas(value):
+            for part in filter(is_pandas, data):
+                check_aligned(**{"the test rows": part.take(test), "the predictions of Predfun": value})
+        return float(errors(test, as_vector(predicted, "the predictions")).sum())
 
     return SetCalls(lambda *parts: predict(*parts[:-1]), "Predfun", data, validation, read)
 
@@ -217,6 +243,20 @@ def _mismatches(y: Labels, rows: Array, predicted: Array) -> Array:
     return np.not_equal(codes, guessed.codes_in(y.levels))
 
 
+def _place(validations: Sequence[Validation], number: int) -> str:
+    repetition, index = divmod(number, len(validations[0]))
+    return validations[repetition].place(index)
+
+
+def _warn_of_nan(results: Sequence[float], validations: Sequence[Validation], y: Any) -> None:
+    if missing := int(np.isnan(float_vector(y, "y")).sum()):
+        cause = f"y has NaN in {row_count(missing)}; drop them first"
+    else:
+        place = _place(validations, int(np.isnan(results).argmax()))
+        cause = f"Predfun predicted NaN on {place}; the usual cause is NaN in X"
+    warn(f"crossval: the mean squared error is NaN, since {cause}")
+
+
 def _stacked(results: Sequence[Any], validations: Sequence[Validation]) -> Array:
     """One row per test set."""
     if isinstance(results[0], float):
@@ -224,10 +264,9 @@ def _stacked(results: Sequence[Any], validations: Sequence[Validation]) -> Array
     shapes = [result.squeeze().shape for result in results]
     for number, shape in enumerate(shapes):
         if shape != shapes[0]:
-            repetition, index = divmod(number, len(validations[0]))
             raise BadValue(
                 "fun must return results of one size, but "
                 f"{validations[0].place(0)} gave shape {results[0].shape} "
-                f"and {validations[repetition].place(index)} gave {results[number].shape}"
+                f"and {_place(validations, number)} gave {results[number].shape}"
             )
     return np.array([result.ravel(order="F") for result in results])

@@ -10,7 +10,7 @@ from ..._arrays import Ints
 from ..._core.data import as_array
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, shown
-from ..._core.scalars import integer, is_default, one_of
+from ..._core.scalars import integer, is_default
 
 ALIASES = {"k": "kfold"}
 _NO_VALUE = object()
@@ -23,14 +23,14 @@ def as_given(value: Any, name: str) -> Any:
 @dataclass(frozen=True)
 class Option:
     name: str
-    convert: Callable[[Any, str], Any] = as_given
+    convert: Callable[..., Any] = as_given
     default: Any = None
     alone: bool = False
     """Whether the name may come without a value, which is then True."""
     fields: Sequence[str] = ()
-    """Those of a struct that is its value."""
+    """Those of a struct that is its value. `convert` then takes the dialect as a third argument."""
     words: Sequence[str] = ()
-    """The lower-case words that its value may be cut from, where `convert` is no `one_of`."""
+    """The lower-case words that its value may be cut from, where `convert` has no `words` of its own."""
 
 
 class OptionTable:
@@ -84,10 +84,11 @@ class OptionTable:
         if value is _NO_VALUE:
             return True
         option = self.options[name.lower()]
+        if is_default(value):
+            return None
         if isinstance(value, str):
-            words = option.convert.words if isinstance(option.convert, one_of) else option.words
-            value = dialect.completed(value, words)
-        return None if is_default(value) else option.convert(value, name)
+            value = dialect.completed(value, getattr(option.convert, "words", option.words))
+        return option.convert(value, name, dialect) if option.fields else option.convert(value, name)
 
     def parse(
         self, pairs: Sequence[Any], keywords: Mapping[str, Any], dialect: Dialect = OCTAVE
