@@ -13,6 +13,10 @@ from .data import as_array, as_vector, has_masked, is_pandas, row_count
 from .errors import BadType, BadValue, shown
 
 MISSING = -1
+_SAMPLE = 200
+"""Up to this many rows, a shortcut costs more than it saves."""
+_COUNTERS_PER_ROW = 4
+"""Whole numbers whose range is within this many times their count are counted, and not sorted."""
 Order = Literal["ascending", "appearance", "octave"]
 
 
@@ -149,7 +153,7 @@ def level_text(level: object) -> str:
 
 def _encode_array(array: Array, name: str) -> Labels:
     kind = array.dtype.kind
-    if kind == "U" and len(array) > 500 and (labels := _encode_by_hash(array, name)):
+    if kind == "U" and len(array) > _SAMPLE and (labels := _encode_few_texts(array, name)):
         return labels
     if kind in "OUST":
         return _encode_objects(array, name)
@@ -158,9 +162,9 @@ def _encode_array(array: Array, name: str) -> Labels:
     if kind in "fmM" and np.isnan(array).any():
         known = ~np.isnan(array)
         return _encode_array(array[known], name).spread(known)
-    if kind in "biuf" and len(array) > 200:
+    if kind in "biuf" and len(array) > _SAMPLE:
         low, high = float(array.min()), float(array.max())
-        if high - low < 4 * len(array) and max(-low, high) < 2**53:
+        if high - low < _COUNTERS_PER_ROW * len(array) and max(-low, high) < 2**53:
             whole = array.astype(np.intp)
             if kind != "f" or (whole == array).all():
                 whole -= int(low)
@@ -169,21 +173,14 @@ def _encode_array(array: Array, name: str) -> Labels:
     return Labels(codes, levels)
 
 
-def _encode_by_hash(array: Array, name: str) -> Labels | None:
-    """Text, without a Python string for each row. None if two labels collide."""
-    letters = np.ascontiguousarray(array).view(np.uint32).reshape(len(array), -1)
-    keys = np.einsum(
-        "ij,j->i", letters, np.cumprod(np.full(letters.shape[1], 2654435761, np.uint32), dtype=np.uint32)
-    )
-    # With few classes, a small table of the top bits tells them apart without a sort.
-    for buckets in (keys >> 24, keys):
-        hashed = _encode_array(buckets, name)
-        examples = np.empty(len(hashed.levels), dtype=np.intp)
-        examples[hashed.codes] = np.arange(len(array))
-        if (letters[examples].take(hashed.codes, 0) == letters).all():
-            distinct = _encode_objects(array[examples], name)
-            return Labels(distinct.codes[hashed.codes], distinct.levels)
-    return None
+def _encode_few_texts(array: Array, name: str) -> Labels | None:
+    """Without a Python string for each row, if a sample shows all the labels."""
+    texts = np.unique(array[:: len(array) // _SAMPLE])
+    places = np.searchsorted(texts[:-1], array)
+    if not (texts.take(places) == array).all():
+        return None
+    distinct = _encode_objects(texts, name)
+    return replace(distinct, codes=distinct.codes.take(places))
 
 
 def _encode_objects(array: Array, name: str) -> Labels:
