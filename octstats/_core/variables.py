@@ -121,6 +121,7 @@ def read_variables(
     """The variables, and the coded rows, which may be `data` itself.
 
     The factors are the columns at the places `categorical`, and a table's text, bool and categorical ones.
+    Levels go in a categorical's own order, as they appear for text, and otherwise ascending.
     """
     data = table_or_matrix(data, name)
     used = np.ones(data.shape[1], dtype=bool) if used is None else used
@@ -130,7 +131,7 @@ def read_variables(
     for place in places.tolist():
         might_be = is_table(data) and kinds[place] in "bOSU"
         if place in categorical or (might_be and _is_factor(_columns(data, place))):
-            factors[place] = _factor(_columns(data, place), f"column {names[place]!r} of {name}")
+            factors[place] = encode(_columns(data, place), f"column {names[place]!r} of {name}", "octave")
     levels = {place: labels.levels for place, labels in factors.items()}
     variables = Variables(names, levels, used, column_names(data))
     return variables, variables._coded(data if used.all() else _columns(data, places), name, factors)
@@ -161,11 +162,3 @@ def _columns(data: Any, places: Any) -> Any:
 
 def _is_factor(column: Any) -> bool:
     return column.dtype != object or any(isinstance(item, str | bytes | bool | np.bool_) for item in column)
-
-
-def _factor(column: Any, name: str) -> Labels:
-    """Levels go in a categorical's own order, as they appear for text, and otherwise ascending."""
-    if is_pandas(column) and column.dtype == "category":
-        labels = Labels(column.cat.codes.to_numpy(np.intp), column.cat.categories.to_numpy())
-        return labels.among(np.ones(len(column), dtype=bool))
-    return encode(column, name, "octave")

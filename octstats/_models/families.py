@@ -1,5 +1,6 @@
-"""Response distributions of generalised linear models."""
+"""Response distributions of generalised linear models (McCullagh and Nelder, 1989, chapter 2)."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from .._arrays import EPS, Floats
-from .._core.data import as_floats, as_vector
-from .._core.errors import BadValue
-from .._core.scalars import one_of
+
+# The third power of a mean between these, and its square over that, neither overflow nor underflow.
+_POSITIVE = (1e-70, 1e70)
+_SQUARABLE = (-1e150, 1e150)
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,10 @@ class Family:
     name: str
     canonical_link: str | float
     bounds: tuple[float, float]
-    """The mean is held within these."""
+    """The steps of a fit hold the mean within these. Deviances do not."""
     variance: Callable[[Floats], Any]
-    unit_deviance: Callable[[Floats, Floats], Any]
+    variance_growth: Callable[[Floats], Any]
+    """The derivative of the variance's logarithm."""
     anscombe: Callable[[Floats], Any]
     """The integral of variance^(-1/3)."""
 
@@ -27,9 +30,31 @@ class Family:
     def has_dispersion(self) -> bool:
         return self.name not in ("binomial", "poisson")
 
+    def log_likelihood(self, deviance: Any, y: Floats, trials: Floats, weights: Floats) -> Any:
+        """Of a fit to these rows with this deviance, or of each of an array of them. Weights are positive.
 
-def _y_log_ratio(y: Floats, mu: Floats) -> Any:
-    return y * np.log(np.where(y > 0, y / mu, 1))
+        It is the saturated model's less deviance / (2 dispersion). A dispersion that is not 1 is taken as
+        deviance / rows: its maximum-likelihood value, or for the gamma very nearly that.
+        """
+        from scipy.special import gammaln, xlogy
+
+        def poisson(count: Floats) -> Any:
+            return xlogy(count, count) - count - gammaln(count + 1)
+
+        if self.name == "poisson":
+            return weights @ poisson(y) - deviance / 2
+        if self.name == "binomial":
+            saturated = poisson(y * trials) + poisson((1 - y) * trials) - poisson(trials)
+            return weights @ saturated - deviance / 2
+        rows = len(y)
+        with np.errstate(all="ignore"):
+            dispersion = np.divide(deviance, rows)
+            if self.name == "gamma":
+                distinct, counts = np.unique(weights, return_counts=True)
+                shapes = distinct / np.expand_dims(dispersion, -1)
+                return (poisson(shapes) + np.log(shapes)) @ counts - np.log(y).sum() - rows / 2
+            log_spreads = np.log(self.variance(y) / weights).sum()
+            return -(rows * (np.log(2 * math.pi * dispersion) + 1) + log_spreads) / 2
 
 
 def _binomial_anscombe(mu: Floats) -> Any:
@@ -38,70 +63,20 @@ def _binomial_anscombe(mu: Floats) -> Any:
     return special.betainc(2 / 3, 2 / 3, mu) * special.beta(2 / 3, 2 / 3)
 
 
-_POSITIVE = (1e-70, 1e70)
 FAMILIES = {
     family.name: family
     for family in (
-        Family(
-            "normal", "identity", (-1e150, 1e150), np.ones_like, lambda y, mu: (y - mu) ** 2, lambda mu: mu
-        ),
+        Family("normal", "identity", _SQUARABLE, np.ones_like, lambda mu: 0, lambda mu: mu),
         Family(
             "binomial",
             "logit",
             (EPS, 1 - EPS),
             lambda mu: mu * (1 - mu),
-            lambda y, mu: 2 * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu)),
+            lambda mu: 1 / mu - 1 / (1 - mu),
             _binomial_anscombe,
         ),
-        Family(
-            "poisson",
-            "log",
-            _POSITIVE,
-            lambda mu: mu,
-            lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
-            lambda mu: 1.5 * mu ** (2 / 3),
-        ),
-        Family(
-            "gamma",
-            "reciprocal",
-            _POSITIVE,
-            np.square,
-            lambda y, mu: 2 * ((y - mu) / mu - np.log(y / mu)),
-            lambda mu: 3 * np.cbrt(mu),
-        ),
-        Family(
-            "inverse gaussian",
-            -2,
-            _POSITIVE,
-            lambda mu: mu**3,
-            lambda y, mu: ((y - mu) / mu) ** 2 / y,
-            np.log,
-        ),
+        Family("poisson", "log", _POSITIVE, lambda mu: mu, np.reciprocal, lambda mu: 1.5 * mu ** (2 / 3)),
+        Family("gamma", "reciprocal", _POSITIVE, np.square, lambda mu: 2 / mu, lambda mu: 3 * np.cbrt(mu)),
+        Family("inverse gaussian", -2, _POSITIVE, lambda mu: mu**3, lambda mu: 3 / mu, np.log),
     )
 }
-
-
-def read_family(value: object, name: str) -> Family:
-    return FAMILIES[one_of(*FAMILIES)(value, name)]
-
-
-def read_response(family: Family, value: Any, name: str) -> tuple[Floats, Floats]:
-    """Each row's response, as a proportion if binomial, and its number of trials. NaN is let through."""
-    y = as_floats(value, name)
-    if family.name == "binomial" and y.ndim == 2 and y.shape[1] == 2:
-        successes, trials = y.T
-        valid, needs = ~((successes < 0) | (successes > trials)), "successes from 0 to the number of trials"
-        shown_values, y = successes, successes / np.where(trials == 0, 1, trials)
-    else:
-        shown_values = y = as_vector(y, name)
-        trials = np.ones(len(y))
-        if family.name == "binomial":
-            valid, needs = ~((y < 0) | (y > 1)), "values from 0 to 1, or two columns of successes and trials"
-        elif family.name == "poisson":
-            valid, needs = ~(y < 0), "values of at least 0"
-        else:
-            valid, needs = ~(y <= 0) | (family.name == "normal"), "positive values"
-    if not valid.all():
-        row = valid.argmin()
-        raise BadValue(f"a {family.name} {name} needs {needs}, but row {row + 1} has {shown_values[row]:g}")
-    return y, trials

@@ -1,121 +1,69 @@
-"""Generalised linear models, by iteratively reweighted least squares."""
+"""Generalised linear models, by Newton's method on orthonormal columns."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from .._arrays import Floats
-from .basis import Centre, basis_of, centred, column_lengths, inverses
-from .families import Family
-from .least_squares import minimum_norm, solve
-from .links import LINKS, Link
+from .basis import inverses
+from .least_squares import solve
+from .likelihood import Likelihood
+from .links import LINKS
+from .span import Span
 
 Status = Literal["converged", "separated", "unconverged"]
 
-# A change in the predictor below this share of its size is rounding.
+MOST_STEPS = 100
+# A relative change in the predictor below this is rounding.
 FINEST_TOLERANCE = 1e-11
-_PROBABILITY_LINKS = tuple(LINKS[name] for name in ("logit", "probit", "loglog", "comploglog"))
-
-
-@dataclass(frozen=True)
-class Model:
-    """Call its methods with numpy's floating-point warnings off."""
-
-    family: Family
-    link: Link
-
-    def mean(self, eta: Floats) -> Floats:
-        mu: Floats = self.link.inverse(eta)
-        return mu.clip(*self.family.bounds, out=mu)
-
-    def allows(self, eta: Floats) -> bool:
-        """Whether each predictor stands for a mean that the distribution can have."""
-        name = self.family.name
-        if self.link in (_PROBABILITY_LINKS if name == "binomial" else (LINKS["log"],)):
-            return True
-        mu = self.link.inverse(eta)
-        lowest, highest = -math.inf if name == "normal" else 0, 1 if name == "binomial" else math.inf
-        return bool(eta.min() > self.link.lowest and lowest <= mu.min() and mu.max() <= highest)
-
-    def deviance(self, y: Floats, mu: Floats, weights: Floats) -> Floats:
-        return np.asarray(np.maximum(self.family.unit_deviance(y, mu), 0) @ weights)
-
-    def working(self, eta: Floats, mu: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """The weights and the residuals of the next least-squares step."""
-        slope = self.link.slope(eta, mu)
-        information = slope / self.family.variance(mu)
-        information *= slope
-        information *= weights
-        residuals = y - mu
-        residuals /= slope
-        return information, residuals
-
-
-@dataclass(frozen=True)
-class Span:
-    """Orthonormal columns that span the intercept and the predictors, whatever their units."""
-
-    centre: Centre | None
-    transform: Floats
-    constant: float
-
-    @classmethod
-    def of(cls, X: Floats, intercept: bool) -> tuple["Span", Floats]:
-        A, centre = centred(X) if intercept else (np.asfortranarray(X), None)
-        if A.shape[1] + intercept > len(A):
-            lengths = column_lengths(A)
-            lengths[lengths == 0] = 1
-            transform = minimum_norm(A / lengths, A[:, :0])[1] / lengths[:, None]
-        else:
-            basis = basis_of(A, centre.rough if centre else 0)
-            transform = np.zeros((A.shape[1], len(basis.kept)))
-            transform[basis.kept] = basis.whitener
-        span = cls(centre, transform, 1 / math.sqrt(len(A)))
-        return span, span._columns(A)
-
-    def columns(self, X: Floats) -> Floats:
-        return self._columns(self.centre.removed_from(X) if self.centre else np.asfortranarray(X))
-
-    def _columns(self, A: Floats) -> Floats:
-        by_column = self.transform.T @ A.T
-        return (np.vstack([np.full(len(A), self.constant), by_column]) if self.centre else by_column).T
-
-    def in_original_units(self, coordinates: Floats) -> Floats:
-        """Coefficients of the original columns, the intercept first. Works on a matrix of them too."""
-        if not self.centre:
-            return self.transform @ coordinates
-        slopes = self.transform @ coordinates[1:]
-        return np.concatenate([[self.constant * coordinates[0] - self.centre.mean @ slopes], slopes])
+# After a Newton step this small, the next would be about its square.
+_LAST_NEWTON_STEP = 1e-7
+# Later steps correct each one, so the normal equations serve up to this condition number.
+_MOST_CONDITION = 1e9
+# Two deviances this close, relatively, may differ by rounding alone.
+_DEVIANCE_NOISE = 1e-10
+# A fit is separated if the predictor still changes by the first share while the deviance gains the second.
+_STILL_MOVING, _NO_GAIN = 1e-4, 1e-12
+# A step this much smaller than the one before is converging, and is taken without a look at the deviance.
+_SURE_CONTRACTION = 1 / 4
 
 
 @dataclass(frozen=True)
 class Sample:
     """What a model is fitted to. The columns of Q are orthonormal."""
 
-    model: Model
+    model: Likelihood
     Q: Floats
     y: Floats
     weights: Floats
     offset: Floats | float = 0
 
-    def scoring_step(self, eta: Floats, mu: Floats, origin: Floats | None = None) -> Floats:
-        information, residuals = self.model.working(eta, mu, self.y, self.weights)
-        if origin is not None:
-            residuals += origin
-        roots = np.sqrt(information, out=information)
-        weighted = self.Q * roots[:, None]
-        residuals *= roots
-        gram, gradient = weighted.T @ weighted, residuals @ weighted
+    def step(self, eta: Floats) -> tuple[Floats, bool]:
+        """The next change in the coordinates, and whether it is Newton's and not Fisher's."""
+        scores, information = self.model.derivatives(self.y, eta, self.weights)
+        if information.min() >= 0:
+            return self.solved(information, scores), self.model.link.bend is not None
+        hessian = (self.Q.T * information) @ self.Q
+        if np.isfinite(hessian).all() and len(hessian):
+            curvatures, axes = np.linalg.eigh(hessian)
+            if curvatures[0] * _MOST_CONDITION > curvatures[-1] > 0:
+                return axes @ (scores @ self.Q @ axes / curvatures), True
+        return self.solved(self.model.derivatives(self.y, eta, self.weights, expected=True)[1], scores), False
+
+    def solved(self, information: Floats, scores: Floats) -> Floats:
+        """(Q' diag(information) Q)^-1 Q' scores."""
+        weighted = self.Q * np.sqrt(information)[:, None]
+        gram, gradient = weighted.T @ weighted, scores @ self.Q
         inverse = inverses(gram)
-        # Later steps correct this one, so the normal equations serve unless the weights are extreme.
-        if not len(gram) or 0 < inverse.trace() * gram.trace() < 1e9:
+        if not len(gram) or 0 < inverse.trace() * gram.trace() < _MOST_CONDITION:
             return inverse @ gradient
         if not np.isfinite(gram.sum() + gradient.sum()):
             return np.full(len(gram), np.nan)
-        return solve(weighted, residuals[:, None]).coefficients[:, 0]
+        spread = solve(weighted, weighted[:, :0]).spread
+        return spread @ (gradient @ spread)
 
 
 class Fit:
@@ -124,72 +72,106 @@ class Fit:
     def __init__(self, sample: Sample, coordinates: Floats) -> None:
         self._sample, self.coordinates = sample, coordinates
         self.eta: Floats = sample.Q @ coordinates + sample.offset
-        self.mu = sample.model.mean(self.eta)
         self.is_possible = sample.model.allows(self.eta)
 
     def is_as_good_as(self, other: "Fit") -> bool:
         if self.is_possible != other.is_possible:
             return self.is_possible
-        return self.deviance <= other.deviance * (1 + 1e-10)
+        return self.deviance <= other.deviance * (1 + _DEVIANCE_NOISE) and self.deviance < math.inf
+
+    @property
+    def mu(self) -> Floats:
+        return self._sample.model.mean(self.eta)
 
     @cached_property
     def deviance(self) -> float:
         with np.errstate(all="ignore"):
-            value = float(self._sample.model.deviance(self._sample.y, self.mu, self._sample.weights))
+            value = float(self._sample.model.deviance_at(self._sample.y, self.eta, self._sample.weights))
         return math.inf if math.isnan(value) else value
 
 
 def fit_glm(
-    sample: Sample, tolerance: float = 0, most_steps: float = 100, start: Floats | None = None
+    sample: Sample, tolerance: float = 0, most_steps: float = MOST_STEPS, start: Floats | None = None
 ) -> Fit:
-    """Fisher scoring. A step that raises the deviance, or leaves the range of the mean, is halved."""
+    """Maximum likelihood. A step that raises the deviance, or leaves the range of the mean, is halved."""
+    model = sample.model
+    # On a log or logit scale a row's change is judged by its own size, but 1 is not large. Others have units.
+    has_units = model.link is not LINKS["log"] and model.link.log_tails is None
+    least_size = 0 if has_units and model.family.has_dispersion else 1
+    negligible = max(tolerance, FINEST_TOLERANCE)
     with np.errstate(all="ignore"):
         fit = _first_fit(sample) if start is None else Fit(sample, start)
-        # A predictor of all zeros needs a yardstick other than its own size.
-        least_size = 0 if sample.model.family.has_dispersion and sample.model.link is not LINKS["log"] else 1
         steps, last_change = 0, 0.0
         while fit.status == "unconverged" and steps < most_steps:
             steps += 1
-            step = sample.scoring_step(fit.eta, fit.mu)
-            size = float(np.abs(fit.eta).max())
-            negligible = max(tolerance * size, FINEST_TOLERANCE * (size + least_size))
+            step, is_newtons = sample.step(fit.eta)
             tried = Fit(sample, fit.coordinates + step)
-            change = float(np.abs(tried.eta - fit.eta).max())
-            if change <= negligible and tried.is_possible:
+            sizes = (np.abs(fit.eta).max() if has_units else np.abs(fit.eta)) + least_size
+            change = float((np.abs(tried.eta - fit.eta) / np.maximum(sizes, np.finfo(float).tiny)).max())
+            if tried.is_possible and change <= max(negligible, is_newtons * _LAST_NEWTON_STEP):
                 tried.status = "converged"
-            elif not (tried.is_possible and change < min(last_change, size) / 4):
+            elif not (tried.is_possible and change < min(last_change, 1) * _SURE_CONTRACTION):
                 while not tried.is_as_good_as(fit):
                     step, change = step / 2, change / 2
                     if not negligible < change < math.inf:
                         return fit
                     tried = Fit(sample, fit.coordinates + step)
-                if change > 1e-4 * size and _has_stalled(sample, fit, tried):
+                if change > _STILL_MOVING and _has_stalled(sample, fit, tried):
                     tried.status = "separated"
             fit, last_change = tried, change
     return fit
 
 
+def fit_finite(sample: Sample) -> Fit:
+    """As `fit_glm`, but a separated fit is the best one to the softened responses.
+
+    The likelihood of separated rows has no maximum, so what `fit_glm` then predicts for new rows depends on
+    where it happened to stop. This fit is unique, and depends on the columns only through their span.
+    """
+    model, y = sample.model, sample.y
+    if model.family.has_dispersion or np.array_equal(softened := model.softened(y), y):
+        return fit_glm(sample)
+    soft = fit_glm(replace(sample, y=softened))
+    if soft.status == "unconverged":
+        exact = fit_glm(sample)
+        return exact if exact.status == "converged" else soft
+    soft.status, start = "separated", soft.coordinates
+    # With other links, softening can hold back a row that is far out although there is a finite optimum.
+    if model.is_canonical:
+        with np.errstate(all="ignore"):
+            step = sample.step(soft.eta)[0]
+            if model.runs_off(y, soft.eta, sample.Q @ step):
+                return soft
+        start = start + step
+    exact = fit_glm(sample, start=start)
+    return exact if exact.status == "converged" else soft
+
+
 def _has_stalled(sample: Sample, fit: Fit, tried: Fit) -> bool:
-    gain = abs(fit.deviance - tried.deviance)
-    return not sample.model.family.has_dispersion and gain <= 1e-12 * (
-        fit.deviance + sample.weights.sum() / len(sample.y)
-    )
+    if sample.model.family.has_dispersion:
+        return False
+    typical = fit.deviance + sample.weights.sum() / len(sample.y)
+    return bool(abs(fit.deviance - tried.deviance) <= _NO_GAIN * typical)
 
 
 def _first_fit(sample: Sample) -> Fit:
-    """One step from the responses themselves or, if that leaves the distribution's range, their mean."""
+    """One scoring step from the responses themselves or, if that is better, their mean."""
     model, y, weights = sample.model, sample.y, sample.weights
-    if model.family.name == "binomial":
-        guess: Floats = (weights * y + 0.5) / (weights + 1)
+    if model.distribution == "binomial":
+        guess: Floats = (weights * y + 1 / 2) / (weights + 1)
     else:
-        guess = y + 0.25 if model.family.name == "poisson" else y
+        guess = y + 1 / 4 if model.distribution == "poisson" else y
     eta = model.link.of_mean(guess)
-    fit = Fit(sample, sample.scoring_step(eta, guess, eta - sample.offset))
-    if model.family.bounds[0] < fit.mu.min() and fit.mu.max() < model.family.bounds[1]:
-        return fit
+    scores, information = model.derivatives(y, eta, weights, expected=True)
+    fit = Fit(sample, sample.solved(information, scores + information * (eta - sample.offset)))
     level = np.nan_to_num(model.link.of_mean(np.array([guess @ weights / weights.sum()])))
     constant = Fit(sample, (np.full(len(y), level[0]) - sample.offset) @ sample.Q)
     return fit if fit.is_as_good_as(constant) else constant
 
 
 Design = Span
+
+
+class Model(Likelihood):
+    def deviance(self, y: Floats, mu: Floats, weights: Floats) -> Floats:
+        return self.deviance_at(y, self.link.of_mean(mu), weights)

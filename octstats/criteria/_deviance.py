@@ -1,5 +1,6 @@
 """The deviance of a generalised linear model, as a criterion."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -8,12 +9,13 @@ import numpy as np
 
 from .._arrays import Floats, Mask
 from .._core.data import as_floats
-from .._core.errors import BadValue
-from .._models.families import FAMILIES, read_family, read_response
-from .._models.glm import Model, Sample, Span, fit_glm
+from .._core.errors import warn
+from .._models.glm import Model
 from .._models.least_squares import held_out_squared_error
-from .._models.links import LINKS, read_link
+from .._models.likelihood import Likelihood
+from .._models.regression import Regression, RegressionFit, Responses
 from ._criterion import Criterion, finite_where_used
+from ._glm_arguments import likelihood_of, read_distribution, read_link, read_response
 from ._scorers.base import FoldScorer, Problem
 from ._scorers.deviance import DevianceScorer
 from ._scorers.linear import LinearScorer
@@ -23,6 +25,10 @@ from ._scorers.on_basis import OnBasis
 @dataclass(frozen=True)
 class deviance(Criterion):
     """The deviance, on the test rows, of the model that `octstats.glmfit` fits to the training rows.
+
+    Where the predictors separate the training rows, the best coefficients are infinite. The model is then
+    the best fit with each response of 0 or 1 moved inwards by 1e-6. A fit that does not converge gives NaN
+    and a warning, and a test row that the model rules out gives Inf.
 
     Parameters
     ----------
@@ -38,16 +44,11 @@ class deviance(Criterion):
     def _checked_fields(self) -> dict[str, Any]:
         if self.link is not None:
             read_link(self.link, "link")
-        return {"distribution": read_family(self.distribution, "distribution").name}
+        return {"distribution": read_distribution(self.distribution, "distribution")}
 
     @property
-    def _model(self) -> Model:
-        family = FAMILIES[self.distribution]
-        return Model(family, read_link(family.canonical_link if self.link is None else self.link, "link"))
-
-    @property
-    def _is_linear(self) -> bool:
-        return self.distribution == "normal" and self._model.link is LINKS["identity"]
+    def likelihood(self) -> Likelihood:
+        return likelihood_of(self.distribution, None if self.link is None else read_link(self.link, "link"))
 
     def read_responses(self, values: Mapping[str, Any], rows: Mask | None = None) -> tuple[Self, list[Any]]:
         responses = []
@@ -56,24 +57,29 @@ class deviance(Criterion):
             if rows is not None and not rows.all():
                 given = given.copy()
                 given[~rows] = 1
-            y, trials = read_response(FAMILIES[self.distribution], finite_where_used(given, name, None), name)
-            responses.append(y[:, None] if self._is_linear else np.column_stack([y, trials]))
+            y, trials = read_response(self.distribution, finite_where_used(given, name, None), name)
+            responses.append(y[:, None] if self.likelihood.is_linear else np.column_stack([y, trials]))
         return self, responses
 
+    @property
+    def learner(self) -> Regression:
+        return Regression(self.likelihood, finite=True)
+
+    def loss_of_fit(
+        self, fitted: RegressionFit, X: Floats, y: Floats, weights: Floats | None = None
+    ) -> float:
+        if fitted.status == "unconverged":
+            warn("deviance: a fit did not converge, so its loss is NaN; try another link")
+            return math.nan
+        return fitted.deviance(X, Responses.of(y, weights))
+
     def loss(self, Xtrain: Floats, ytrain: Floats, Xtest: Floats, ytest: Floats) -> float:
-        if self._is_linear:
+        if self.likelihood.is_linear and ytrain.shape[1] == 1:
+            # The same to the last bit as `least_squares`, which also knows an exact fit from rounding.
             return held_out_squared_error(Xtrain, ytrain, Xtest, ytest, 0, True)
-        if not ytrain[:, 1].any():
-            raise BadValue("the training rows have no trials")
-        model = self._model
-        span, Q = Span.of(Xtrain, intercept=True)
-        y, trials = np.ascontiguousarray(ytrain.T)
-        fit = fit_glm(Sample(model, Q, y, trials))
-        y, trials = np.ascontiguousarray(ytest.T)
-        with np.errstate(all="ignore"):
-            return float(model.deviance(y, model.mean(span.columns(Xtest) @ fit.coordinates), trials))
+        return super().loss(Xtrain, ytrain, Xtest, ytest)
 
     def scorer(self, problem: Problem) -> FoldScorer:
-        if self._is_linear:
+        if self.likelihood.is_linear:
             return LinearScorer(problem, 0, True)
-        return OnBasis(DevianceScorer(problem, self._model), problem)
+        return OnBasis(DevianceScorer(problem, Model(self.distribution, self.likelihood.link_spec)), problem)

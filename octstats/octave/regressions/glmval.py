@@ -8,19 +8,24 @@ from numpy.typing import ArrayLike
 
 from ..._arrays import Floats
 from ..._core.data import check_not_swapped, check_same_rows, column_like, float_matrix, float_vector
+from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, public, shown
+from ..._core.frames import check_aligned
 from ..._core.scalars import fraction, is_default
-from ..._models.links import read_link
+from ..._models.inference import critical_value
+from ..._models.links import link_of
 from ..shared.options import Option, OptionTable, output_count, outputs
+from ..shared.rows import per_row
 from ..statset import switch
-from .glmfit import per_row
+from .glmfit import LINK
 
 OPTIONS = OptionTable(
     Option("Confidence", fraction, 0.95),
     Option("Constant", switch, True),
-    Option("Offset", float_vector, np.zeros(1)),
+    Option("Offset"),
     Option("Simultaneous", switch, False),
-    Option("Size", float_vector, np.ones(1)),
+    Option("Size"),
+    Option("BinomialSize"),
 )
 
 
@@ -33,7 +38,15 @@ def glmval(
     b: ArrayLike, X: ArrayLike, link: Any, *arguments: Any, nargout: Literal[2, 3], **keywords: Any
 ) -> tuple[Floats, ...]: ...
 @public
-def glmval(b: ArrayLike, X: ArrayLike, link: Any, *arguments: Any, nargout: int = 1, **keywords: Any) -> Any:
+def glmval(
+    b: ArrayLike,
+    X: ArrayLike,
+    link: Any,
+    *arguments: Any,
+    nargout: int = 1,
+    dialect: Dialect = OCTAVE,
+    **keywords: Any,
+) -> Any:
     """The mean response of a model that `glmfit` fitted.
 
     Parameters
@@ -44,8 +57,8 @@ def glmval(b: ArrayLike, X: ArrayLike, link: Any, *arguments: Any, nargout: int 
         As for `glmfit`.
     *arguments
         The ``stats`` of `glmfit`, if bounds are wanted. Then name/value pairs: Confidence (0.95);
-        Simultaneous (False), for bounds that hold at all rows at once; Size (1), the binomial trials;
-        Constant and Offset, as in the fit.
+        Simultaneous (False), for bounds that hold at all rows at once; Size or BinomialSize (1), the
+        binomial trials; Constant and Offset, as in the fit.
     nargout : 1 to 3
     **keywords
         ``stats``, or any of the options.
@@ -65,8 +78,13 @@ def glmval(b: ArrayLike, X: ArrayLike, link: Any, *arguments: Any, nargout: int 
     stats = keywords.pop("stats", None)
     if arguments and not isinstance(arguments[0], str):
         stats, arguments = arguments[0], arguments[1:]
-    options = OPTIONS.parse(arguments, keywords)
-    inverse = read_link(link, "link").inverse
+    options = OPTIONS.parse(arguments, keywords, dialect)
+    if options["Size"] is not None and options["BinomialSize"] is not None:
+        raise BadValue("Size and BinomialSize are the same option; give one of them")
+    size_name = "Size" if options["BinomialSize"] is None else "BinomialSize"
+    check_aligned(X=X, Offset=options["Offset"], **{size_name: options[size_name]})
+    link = dialect.completed(link, LINK.words) if isinstance(link, str) else link
+    own = link_of(LINK.convert(link, "link"))
     check_not_swapped(X, b, "glmval(b, X, link)")
     coefficients, design = float_vector(b, "b"), float_matrix(X, "X")
     constant = int(options["Constant"])
@@ -77,22 +95,21 @@ def glmval(b: ArrayLike, X: ArrayLike, link: Any, *arguments: Any, nargout: int 
             f"b has {len(coefficients)} coefficients, but X has {design.shape[1]} columns and Constant is "
             f"{'on' if constant else 'off'}"
         )
-    offset, size = (per_row(options[name], len(design)) for name in ("Offset", "Size"))
-    check_same_rows(X=design, Offset=offset, Size=size)
+    offset = per_row(options["Offset"], "Offset", len(design), 0)
+    size = per_row(options[size_name], size_name, len(design), 1)
+    check_same_rows(X=design, Offset=offset, **{size_name: size})
     eta = design @ coefficients[constant:] + (offset + coefficients[:constant].sum())
     with np.errstate(all="ignore"):
-        results = [size * inverse(eta)]
+        results = [size * own.inverse(eta)]
         if wanted > 1:
             reach = _reach(stats, np.pad(design, ((0, 0), (constant, 0)), constant_values=1), options)
-            ends = size * inverse(eta - reach), size * inverse(eta + reach)
-            results += [results[0] - np.minimum(*ends), np.maximum(*ends) - results[0]]
+            ends = size * own.interval(eta, reach).T
+            results += [results[0] - ends.min(axis=0), ends.max(axis=0) - results[0]]
     return outputs(wanted, *(column_like(result, b) for result in results))
 
 
-def _reach(stats: Any, design: Floats, options: Mapping[str, Any]) -> Floats:
+def _reach(stats: Any, design: Floats, options: Mapping[str, Any]) -> Any:
     """Half the width of the interval, on the scale of the linear predictor."""
-    from scipy import special
-
     if (
         is_default(stats)
         or not isinstance(stats, Mapping)
@@ -106,10 +123,5 @@ def _reach(stats: Any, design: Floats, options: Mapping[str, Any]) -> Floats:
     variances = np.einsum(
         "ij,ij->i", scaled @ np.nan_to_num(float_matrix(stats["coeffcorr"], "stats.coeffcorr")), scaled
     )
-    level, dimensions = options["Confidence"], terms if options["Simultaneous"] else 1
-    squared = (
-        dimensions * special.fdtri(dimensions, stats["dfe"], level)
-        if stats["estdisp"]
-        else special.chdtri(dimensions, 1 - level)
-    )
-    return np.asarray(np.sqrt(squared * np.maximum(variances, 0)))
+    freedom, dimensions = stats["dfe"] if stats["estdisp"] else None, terms if options["Simultaneous"] else 1
+    return critical_value(options["Confidence"], freedom, dimensions) * np.sqrt(np.maximum(variances, 0))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..._arrays import Floats
 from ..._core.data import all_finite, check_same_rows, float_matrix
 from ..._core.errors import public
+from ..._core.frames import check_aligned
 from ..._models.least_squares import minimum_norm
 from ..shared.options import output_count
 
@@ -25,6 +26,7 @@ def mldivide(A: ArrayLike, b: ArrayLike, *, nargout: int = 1) -> Any:
     array([1., 2.])
     """
     output_count(nargout)
+    check_aligned(A=A, b=b)
     matrix, right = float_matrix(A, "A"), float_matrix(b, "b")
     if np.ndim(A) == 0:
         with np.errstate(all="ignore"):

@@ -5,19 +5,27 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._arrays import Floats
-from ..._core.data import as_floats, as_vector, check_not_swapped, column_like, float_matrix
+from ..._arrays import Floats, Mask
+from ..._core.data import as_floats, as_vector, check_not_swapped, column_like
 from ..._core.errors import public, warn
+from ..._core.frames import check_aligned
 from ..._core.scalars import fraction, optional
+from ..._core.variables import table_or_matrix
+from ..._models.inference import Estimates, nested_test, outlier_intervals, squared_lengths
 from ..._models.least_squares import minimum_norm
 from ..shared.options import output_count, outputs
 from ..shared.rows import complete_rows, with_gaps
 
+# The columns span a constant if they leave less than this share of its square unexplained.
+_NO_CONSTANT = 1e-8
 
-def response_first(y: Any, X: Any, name: str) -> tuple[Floats, Floats]:
-    response, predictors = as_floats(y, "y"), float_matrix(X, "X")
+
+def response_first(y: Any, X: Any, name: str) -> tuple[Mask, list[Floats]]:
+    """The complete rows, and y and X on them."""
+    check_aligned(y=y, X=X)
+    response, predictors = as_floats(y, "y"), table_or_matrix(X, "X")
     check_not_swapped(predictors, response, f"{name}(y, X)")
-    return as_vector(response, "y"), predictors
+    return complete_rows(y=as_vector(response, "y"), X=predictors)
 
 
 @overload
@@ -48,7 +56,8 @@ def regress(y: ArrayLike, X: ArrayLike, alpha: float | None = None, *, nargout: 
     rint : shape (n, 2)
         An interval without 0 points to an outlier.
     stats : shape (4,)
-        R squared, F, its p value, and the error variance.
+        R squared, F, its p value, and the error variance. The first three assume a constant column, and
+        there is a warning if X has none.
 
     Examples
     --------
@@ -59,9 +68,8 @@ def regress(y: ArrayLike, X: ArrayLike, alpha: float | None = None, *, nargout: 
     array([52.577,  1.468,  0.662])
     """
     wanted = output_count(nargout, 5)
-    level = 1 - optional(alpha, "alpha", fraction, 0.05) / 2
-    response, predictors = response_first(y, X, "regress")
-    complete, (response, predictors) = complete_rows(y=response, X=predictors)
+    level = 1 - optional(alpha, "alpha", fraction, 0.05)
+    complete, (response, predictors) = response_first(y, X, "regress")
     coefficients, spread = minimum_norm(predictors, response[:, None])
     b, rank = coefficients[:, 0], spread.shape[1]
     if rank < len(b):
@@ -69,30 +77,25 @@ def regress(y: ArrayLike, X: ArrayLike, alpha: float | None = None, *, nargout: 
     if wanted == 1:
         return column_like(b, y)
 
-    from scipy import special
-
     residuals = response - predictors @ b
-    freedom = np.float64(len(response) - rank)
-    squares = residuals @ residuals
-    with np.errstate(all="ignore"):
-        variance = squares / freedom
-        reach = special.stdtrit(freedom, level) * np.sqrt(variance * np.square(spread).sum(axis=1))
-        results = [
-            column_like(b, y),
-            np.column_stack([b - reach, b + reach]),
-            column_like(with_gaps(residuals, complete), y),
-        ]
-        if wanted > 3:
-            white = predictors @ spread
-            room = np.maximum(1 - np.einsum("ij,ij->i", white, white), 0)
-            reach = special.stdtrit(freedom, level) * np.sqrt(
-                np.maximum(squares * room - residuals**2, 0) / (freedom - 1)
+    freedom, squares = len(response) - rank, residuals @ residuals
+    variance = squares / freedom if freedom else np.nan
+    intervals = Estimates(b, spread, variance, freedom).intervals(level)
+    results = [column_like(b, y), intervals, column_like(with_gaps(residuals, complete), y)]
+    if wanted > 3:
+        white = predictors @ spread
+        results.append(
+            with_gaps(outlier_intervals(residuals, squared_lengths(white), freedom, level), complete)
+        )
+    if wanted > 4:
+        if np.square(1 - white @ white.sum(axis=0)).mean() > _NO_CONSTANT:
+            warn(
+                "regress: R squared, F and its p value assume an intercept, but X has no constant column; "
+                "add a column of ones"
             )
-            total = np.square(response - response.mean()).sum()
-            ratio = (total - squares) / np.float64(rank - 1) / variance
-            p_value = special.fdtrc(rank - 1, freedom, np.maximum(ratio, 0))
-            results += [
-                with_gaps(np.column_stack([residuals - reach, residuals + reach]), complete),
-                np.array([1 - squares / total, ratio, p_value, variance]),
-            ]
+        total = np.square(response - response.mean()).sum()
+        p_value = nested_test(total - squares, rank - 1, variance, freedom)[1]
+        with np.errstate(all="ignore"):
+            ratio = (total - squares) / (rank - 1) / variance
+            results.append(np.array([1 - squares / total, ratio, p_value, variance]))
     return outputs(wanted, *results)

@@ -12,7 +12,6 @@ from ..._core.scalars import flag, optional
 from ..._models.basis import centred, column_lengths
 from ..._models.ridge_path import checked_penalties, ridge_path
 from ..shared.options import output_count
-from ..shared.rows import complete_rows
 from .regress import response_first
 
 
@@ -46,9 +45,8 @@ def ridge(
     (5, 3)
     """
     output_count(nargout)
-    response, predictors = response_first(y, X, "ridge")
+    _, (response, predictors) = response_first(y, X, "ridge")
     penalties = checked_penalties(k, "k")
-    _, (response, predictors) = complete_rows(y=response, X=predictors)
     (A, centre), (B, level) = centred(predictors), centred(response[:, None])
     deviations = column_lengths(A) / math.sqrt(max(len(A) - 1, 1))
     deviations[deviations == 0] = 1
