@@ -1,4 +1,12 @@
-"""Which columns of a matrix are independent, and an orthonormal basis for them."""
+"""Which columns of a matrix are independent, and an orthonormal basis for them.
+
+With A = QR, the whitener W = inv(R) makes AW orthonormal, and WW' is the inverse of A'A. Column j of W is
+the combination of columns 1..j that has length 1. If the columns' rounding errors, so combined, reach 1
+as well, then what column j adds to those before it is only rounding, and it is dropped.
+
+R comes from the Cholesky factor of A'A where that is accurate, and otherwise from Householder QR.
+See Golub and Van Loan, Matrix Computations, chapter 5.
+"""
 
 import math
 from dataclasses import dataclass
@@ -6,11 +14,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._arrays import EPS, Floats, Ints, Mask
+from .._core.pickling import stored
 
 # Up to this variance inflation the Gram matrix, with one refinement, is as accurate as QR.
 _GRAM_LIMIT = 1e6
 # Sums of squares of anything shorter lose digits to underflow.
 SMALLEST_LENGTH = 1e-140
+# A column's error, in roundings of its centred length (from factoring) and of its offset (from storing it).
+_LENGTH_ROUNDINGS, _OFFSET_ROUNDINGS = 16, 4
+# The Gram matrix is used only where an offset's rounding is this far from deciding the rank.
+_RANK_MARGIN = 1e3
 
 
 @dataclass(frozen=True)
@@ -21,6 +34,7 @@ class Basis:
     """Upper triangular; `A[:, kept] @ whitener` is orthonormal."""
 
 
+@stored
 @dataclass(frozen=True)
 class Centre:
     """Column means in two parts, so that a large offset costs no digits."""
@@ -39,18 +53,20 @@ class Centre:
         return self.rough + self.rest
 
 
-def centred(X: Floats) -> tuple[Floats, Centre]:
+def centred(X: Floats, weights: Floats | None = None) -> tuple[Floats, Centre]:
     shifted = np.array(X, order="F")
-    rough = shifted.sum(axis=0) / len(X)
-    shifted -= rough
-    rest = shifted.sum(axis=0) / len(X)
-    shifted -= rest
-    return shifted, Centre(rough, rest)
+    means = []
+    for _ in range(2):
+        means.append(shifted.sum(axis=0) / len(X) if weights is None else weights @ shifted / weights.sum())
+        shifted -= means[-1]
+    return shifted, Centre(*means)
 
 
 def rounding_noise(lengths: Floats, offsets: Floats | float, rows: int) -> Floats:
     """The length of the error in each column, from storing it with its offset and from factoring."""
-    return np.asarray(EPS * math.sqrt(rows) * (16 * lengths + 4 * np.abs(offsets)))
+    return np.asarray(
+        EPS * math.sqrt(rows) * (_LENGTH_ROUNDINGS * lengths + _OFFSET_ROUNDINGS * np.abs(offsets))
+    )
 
 
 def column_lengths(A: Floats) -> Floats:
@@ -75,8 +91,9 @@ def gram_whitener(A: Floats, offsets: Floats | float = 0, penalty: float = 0) ->
             whitener = np.linalg.inv(np.linalg.cholesky(gram).T)
         except np.linalg.LinAlgError:
             return None
-        # An offset counts where its rounding comes within a thousandth of deciding the rank.
-        weights = lengths + (4e3 * EPS * math.sqrt(len(A) * _GRAM_LIMIT)) * np.abs(offsets)
+        # Row j of the whitener, times the length of column j, has that column's variance inflation as square.
+        offset_weight = _RANK_MARGIN * _OFFSET_ROUNDINGS * EPS * math.sqrt(len(A) * _GRAM_LIMIT)
+        weights = lengths + offset_weight * np.abs(offsets)
         return whitener if np.square(whitener * weights[:, None]).sum(axis=1).max() < _GRAM_LIMIT else None
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._arrays import EPS, Floats
-from .basis import Basis, centred, column_lengths, gram_whitener, qr_basis, rounding_noise
+from .._core.pickling import stored
+from .basis import Basis, Centre, centred, column_lengths, gram_whitener, qr_basis, rounding_noise
 
 # Residuals below this share of the response are rounding, and must not decide between columns.
 EXACT_FIT = 1e-13
@@ -97,18 +98,64 @@ def _wide_ridge(A: Floats, B: Floats, penalty: float) -> Floats:
     return coefficients + A.T @ (whitener @ (whitener.T @ (B - A @ coefficients - penalty * duals)))
 
 
+@stored
+@dataclass(frozen=True)
+class RidgeFit:
+    coefficients: Floats
+    """One column per response."""
+    centres: tuple[Centre, Centre] | None
+    """Of the predictors and of the responses, if there is an intercept."""
+    variance: float
+    """Of the training responses, summed over them."""
+
+    def _centred_prediction(self, X: Floats) -> Floats:
+        return (self.centres[0].removed_from(X) if self.centres else np.asfortranarray(X)) @ self.coefficients
+
+    def predict(self, X: Floats) -> Floats:
+        return self._centred_prediction(X) + (self.centres[1].mean if self.centres else 0)
+
+    def squared_error(self, X: Floats, Y: Floats, weights: Floats | None = None) -> float:
+        """Summed over the rows; exactly 0 where it is nothing but rounding."""
+        if self.centres:
+            Y = self.centres[1].removed_from(Y)
+        residuals, Y = weighted(Y - self._centred_prediction(X), weights), weighted(Y, weights)
+        error = float(np.vdot(residuals, residuals))
+        typical = self.variance * _total(Y, weights) + float(np.vdot(Y.T, Y.T))
+        return 0.0 if error <= EXACT_FIT**2 * typical < np.inf else error
+
+
+@stored
+@dataclass(frozen=True)
+class RidgeLearner:
+    """Least squares if the penalty is 0. The responses are a matrix, and a weight of 2 is a row twice."""
+
+    penalty: float
+    intercept: bool
+
+    def fit(self, X: Floats, y: Floats, weights: Floats | None = None) -> RidgeFit:
+        if weights is not None and not weights.all():
+            X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
+        total = _total(y, weights)
+        centres: tuple[Centre, Centre] | None = None
+        offsets: Floats | float = 0
+        if self.intercept:
+            (X, x_centre), (y, y_centre) = centred(X, weights), centred(y, weights)
+            centres, offsets = (x_centre, y_centre), x_centre.rough * (total / len(y)) ** 0.5
+        A, B = np.asfortranarray(weighted(X, weights)), np.asfortranarray(weighted(y, weights))
+        coefficients = ridge_coefficients(A, B, self.penalty, offsets, lost_rank=self.intercept)
+        return RidgeFit(coefficients, centres, float(np.vdot(B.T, B.T)) / total)
+
+
+def weighted(rows: Floats, weights: Floats | None) -> Floats:
+    """The rows whose plain sums of products are the weighted ones."""
+    return rows if weights is None else rows * np.sqrt(weights)[:, None]
+
+
+def _total(rows: Floats, weights: Floats | None) -> float:
+    return len(rows) if weights is None else float(weights.sum())
+
+
 def held_out_squared_error(
     Xtrain: Floats, Ytrain: Floats, Xtest: Floats, Ytest: Floats, penalty: float, intercept: bool
 ) -> float:
-    """The summed squared error of a ridge fit; exactly 0 where it is nothing but rounding."""
-    if intercept:
-        (A, x_centre), (B, y_centre) = centred(Xtrain), centred(Ytrain)
-        coefficients = ridge_coefficients(A, B, penalty, x_centre.rough, lost_rank=1)
-        Xtest, Ytest = x_centre.removed_from(Xtest), y_centre.removed_from(Ytest)
-    else:
-        A, B, Xtest = (np.asfortranarray(part) for part in (Xtrain, Ytrain, Xtest))
-        coefficients = ridge_coefficients(A, B, penalty)
-    residuals = Ytest - Xtest @ coefficients
-    error = float(np.vdot(residuals, residuals))
-    typical = float(np.vdot(B.T, B.T)) / len(B) * len(Ytest) + float(np.vdot(Ytest.T, Ytest.T))
-    return 0.0 if error <= EXACT_FIT**2 * typical < np.inf else error
+    return RidgeLearner(penalty, intercept).fit(Xtrain, Ytrain).squared_error(Xtest, Ytest)

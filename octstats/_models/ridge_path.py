@@ -1,29 +1,19 @@
 """Ridge regression for many penalties from one factorisation, and its cross-validated error."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .._arrays import Floats, Ints
-from .._core.data import float_vector
 from .._core.errors import BadValue
-from .._core.scalars import real
+from .._core.penalties import checked_penalties as checked_penalties
+from .._core.penalties import checked_penalty as checked_penalty
+from .._core.pickling import stored
 from .basis import centred, column_lengths, triangular_factor
-from .least_squares import ridge_coefficients, row_space
+from .least_squares import RidgeFit, RidgeLearner, ridge_coefficients, row_space, weighted
 
 # Eigenvalues of a Gram matrix are good to eps times the largest, so they may span only this much.
 _SPECTRUM_LIMIT = 1e5
-
-
-def checked_penalties(value: object, name: str) -> Floats:
-    penalties = float_vector(value, name)
-    if not len(penalties):
-        raise BadValue(f"{name} must hold at least one penalty")
-    if not (valid := (penalties >= 0) & (penalties < np.inf)).all():
-        raise BadValue(f"{name} must be finite and at least 0, not {penalties[valid.argmin()]}")
-    return penalties
-
-
-def checked_penalty(value: object, name: str) -> float:
-    return float(checked_penalties(real(value, name), name)[0])
 
 
 def block_folds(rows: int, k: int) -> Ints:
@@ -80,38 +70,64 @@ def ridge_path(A: Floats, B: Floats, penalties: Floats) -> Floats:
     return _path_by_svd(A, B, penalties) if path is None else path
 
 
-def grid_errors(penalties: Floats, X: Floats, Y: Floats, k: int, intercept: bool = False) -> Floats:
+def grid_errors(
+    penalties: Floats, X: Floats, Y: Floats, k: int, intercept: bool = False, weights: Floats | None = None
+) -> Floats:
     """For each penalty, the mean over k block folds of the fold's mean squared error."""
     rows = len(X)
     if k > rows:
         raise BadValue(f"k = {k} folds is more than the {rows} rows, so some would be empty")
+    blocks = [block_of(rows, k, fold) for fold in range(k)]
+    errors = np.zeros((k, len(penalties)))
+    if (penalised := penalties > 0).any():
+        errors[:, penalised] = _penalised_errors(penalties[penalised], X, Y, blocks, intercept, weights)
+    if not penalised.all():
+        errors[:, ~penalised] = [[_unpenalised_error(X, Y, block, intercept, weights)] for block in blocks]
+    sizes = np.bincount(block_folds(rows, k), weights)
+    return np.asarray((errors / sizes[:, None]).sum(axis=0) / k)
+
+
+def _unpenalised_error(X: Floats, Y: Floats, block: slice, intercept: bool, weights: Floats | None) -> float:
+    """Without a penalty the rank matters, and that is judged on the training rows as they were given."""
+    trained, held = (None, None) if weights is None else (np.delete(weights, block), weights[block])
+    fit = RidgeLearner(0, intercept).fit(np.delete(X, block, axis=0), np.delete(Y, block, axis=0), trained)
+    return fit.squared_error(X[block], Y[block], held)
+
+
+def _penalised_errors(
+    penalties: Floats, X: Floats, Y: Floats, blocks: list[slice], intercept: bool, weights: Floats | None
+) -> Floats:
+    """Shape (blocks, penalties). A training set's Gram matrix is that of all rows less that of its block."""
+    rows = len(X)
     if intercept:
-        X, Y = centred(X)[0], centred(Y)[0]
-    if X.shape[1] > rows and penalties.all():
+        X, Y = centred(X, weights)[0], centred(Y, weights)[0]
+    if X.shape[1] > rows:
         X = row_space(X)[0]
     width = X.shape[1]
-    joined = np.hstack([X, Y])
-    whole = joined.T @ joined if width <= rows else None
-    errors = np.zeros(len(penalties))
-    for fold in range(k):
-        block = block_of(rows, k, fold)
+    joined = weighted(np.hstack([X, Y]), weights)
+    constant = weighted(np.ones((rows, 1)), weights)[:, 0]
+    whole, total = joined.T @ joined, constant @ constant
+    errors = np.zeros((len(blocks), len(penalties)))
+    for fold, block in enumerate(blocks):
         held = joined[block]
-        trained = max(rows - len(held), 1)
-        means = held.sum(axis=0) / -trained if intercept else np.zeros(held.shape[1])
+        gram = whole - held.T @ held
+        if intercept:
+            # All rows sum to 0, so the training rows sum to minus the block.
+            trained = total - constant[block] @ constant[block]
+            means = constant[block] @ held / -trained
+            gram -= trained * np.outer(means, means)
+            held = held - np.outer(constant[block], means)
         path = None
-        if whole is not None:
-            gram = whole - held.T @ held - trained * np.outer(means, means)
-            # A response that lies almost wholly in this fold cancels in the subtraction.
-            if (gram.diagonal()[width:] * _SPECTRUM_LIMIT >= whole.diagonal()[width:]).all():
-                magnitude = float(whole.diagonal()[:width].max(initial=0))
-                path = _path_by_gram(gram[:width, :width], gram[:width, width:], penalties, magnitude)
+        # A response that lies almost wholly in this fold cancels in the subtraction.
+        if (gram.diagonal()[width:] * _SPECTRUM_LIMIT >= whole.diagonal()[width:]).all():
+            magnitude = float(whole.diagonal()[:width].max(initial=0))
+            path = _path_by_gram(gram[:width, :width], gram[:width, width:], penalties, magnitude)
         if path is None:
-            train = np.delete(joined, block, axis=0) - means
+            train = np.delete(joined - np.outer(constant, means) if intercept else joined, block, axis=0)
             path = _path_of_rows(train[:, :width], train[:, width:], penalties)
-        held = held - means
         residuals = np.tensordot(held[:, :width], path, 1) - held[:, None, width:]
-        errors += np.einsum("ijk,ijk->j", residuals, residuals) / len(held)
-    return errors / k
+        errors[fold] = np.einsum("ijk,ijk->j", residuals, residuals)
+    return errors
 
 
 def _path_of_rows(A: Floats, B: Floats, penalties: Floats) -> Floats:
@@ -125,3 +141,20 @@ def _path_of_rows(A: Floats, B: Floats, penalties: Floats) -> Floats:
 def best_penalty(penalties: Floats, errors: Floats) -> float:
     """The mean of the penalties with the lowest error."""
     return float(penalties[errors == errors.min()].mean())
+
+
+@stored
+@dataclass(frozen=True)
+class TunedRidgeLearner:
+    """Ridge, with the penalty that does best on k blocks of the training rows."""
+
+    penalties: tuple[float, ...]
+    k: int
+    intercept: bool
+
+    def fit(self, X: Floats, y: Floats, weights: Floats | None = None) -> RidgeFit:
+        if weights is not None:
+            X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
+        penalties = np.array(self.penalties)
+        penalty = best_penalty(penalties, grid_errors(penalties, X, y, self.k, self.intercept, weights))
+        return RidgeLearner(penalty, self.intercept).fit(X, y, weights)

@@ -8,9 +8,10 @@ import numpy as np
 
 from .._arrays import Floats, Ints, Mask
 from .._core.data import float_matrix, float_vector
+from .._core.penalties import checked_penalties, checked_penalty
 from .._core.scalars import flag, integer
-from .._models.least_squares import EXACT_FIT, held_out_squared_error
-from .._models.ridge_path import best_penalty, checked_penalties, checked_penalty, grid_errors
+from .._models.least_squares import EXACT_FIT, RidgeFit, RidgeLearner, held_out_squared_error
+from .._models.ridge_path import TunedRidgeLearner
 from ._criterion import Criterion, finite_where_used
 from ._scorers.base import FoldScorer, Problem
 from ._scorers.linear import LinearScorer
@@ -24,6 +25,9 @@ class _Regression(Criterion):
 
     def _response(self, value: Any, name: str) -> Floats:
         return float_matrix(value, name)
+
+    def loss_of_fit(self, fitted: RidgeFit, X: Floats, y: Floats, weights: Floats | None = None) -> float:
+        return fitted.squared_error(X, y, weights)
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,9 @@ class least_squares(_Regression):
     def _checked_fields(self) -> dict[str, Any]:
         return {"intercept": flag(self.intercept, "intercept")}
 
-    def loss(self, Xtrain: Floats, ytrain: Floats, Xtest: Floats, ytest: Floats) -> float:
-        return held_out_squared_error(Xtrain, ytrain, Xtest, ytest, 0, self.intercept)
+    @property
+    def learner(self) -> RidgeLearner:
+        return RidgeLearner(0, self.intercept)
 
     def scorer(self, problem: Problem) -> FoldScorer:
         return LinearScorer(problem, 0, self.intercept)
@@ -69,8 +74,9 @@ class ridge(_Regression):
             "intercept": flag(self.intercept, "intercept"),
         }
 
-    def loss(self, Xtrain: Floats, ytrain: Floats, Xtest: Floats, ytest: Floats) -> float:
-        return held_out_squared_error(Xtrain, ytrain, Xtest, ytest, self.penalty, self.intercept)
+    @property
+    def learner(self) -> RidgeLearner:
+        return RidgeLearner(self.penalty, self.intercept)
 
     def scorer(self, problem: Problem) -> FoldScorer:
         return LinearScorer(problem, self.penalty, self.intercept)
@@ -91,10 +97,9 @@ class tuned_ridge(_Regression):
             "intercept": flag(self.intercept, "intercept"),
         }
 
-    def loss(self, Xtrain: Floats, ytrain: Floats, Xtest: Floats, ytest: Floats) -> float:
-        penalties = np.array(self.penalties)
-        penalty = best_penalty(penalties, grid_errors(penalties, Xtrain, ytrain, self.k, self.intercept))
-        return held_out_squared_error(Xtrain, ytrain, Xtest, ytest, penalty, self.intercept)
+    @property
+    def learner(self) -> TunedRidgeLearner:
+        return TunedRidgeLearner(self.penalties, self.k, self.intercept)
 
 
 class _Information(_Regression):

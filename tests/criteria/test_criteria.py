@@ -124,6 +124,36 @@ def test_tuned_ridge_chooses_on_the_training_rows(intercept, family, random):
     )(*parts)
 
 
+@pytest.mark.parametrize(
+    "criterion", [criteria.least_squares(), criteria.least_squares(False), criteria.ridge(3)], ids=str
+)
+@pytest.mark.parametrize("family", [hard_data.plain, hard_data.offsets, hard_data.one_hot, hard_data.wide])
+def test_whole_weights_are_repeated_rows(criterion, family, random):
+    X, y = family(random)
+    if not criterion.intercept:
+        X, y = X - X[0], y - y[0]
+    X, Y, Xtest, Ytest = split(X, y[:, None])
+    trained, tested = np.arange(len(X)) % 3, 1 + np.arange(len(Xtest)) % 2
+    if family is hard_data.wide:
+        trained = trained.clip(max=1)
+    fit = criterion.learner.fit(X, Y, trained * 1.0)
+    repeated = *(part.repeat(trained, 0) for part in (X, Y)), *(p.repeat(tested, 0) for p in (Xtest, Ytest))
+    expected = criterion(*repeated)
+    assert criterion.loss_of_fit(fit, Xtest, Ytest, tested * 1.0) == pytest.approx(expected, rel=1e-9)
+    assert tested @ (Ytest - fit.predict(Xtest))[:, 0] ** 2 == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("intercept", [False, True])
+def test_tuned_ridge_weighs_its_inner_folds(intercept, random):
+    X, y = hard_data.plain(random)
+    Y, penalties = y[:, None] + 1, np.append(0, np.logspace(-1, 2, 40))
+    # Each block of 12 rows weighs the same, so repeating the rows keeps the blocks.
+    weights = np.concatenate([random.permutation(12) + 1 for _ in range(4)])
+    learner = criteria.tuned_ridge(penalties, 4, intercept).learner
+    expected = learner.fit(X.repeat(weights, 0), Y.repeat(weights, 0)).coefficients
+    assert learner.fit(X, Y, weights * 1.0).coefficients == pytest.approx(expected, rel=1e-9)
+
+
 def test_information_criteria(hald):
     X, y = hald
     assert criteria.bic()(X, y) == pytest.approx(bic(X, y))
