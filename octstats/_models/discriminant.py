@@ -1,23 +1,20 @@
-"""Gaussian discriminant analysis."""
+"""Gaussian discriminant analysis: Hastie, Tibshirani and Friedman, Elements of Statistical Learning, 4.3."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from .._arrays import Array, Floats, Ints
-from .._core.data import float_vector
-from .._core.errors import BadValue, shown
-from .._core.labels import MISSING, encode
-from .._core.scalars import one_of
-from .basis import Centre, basis_of, centred, column_lengths, rounding_noise
-
-# Where a class does not vary at all, it is given this share of the variance of all rows.
-_VARIANCE_FLOOR = 1e-10
+from .._core.pickling import stored
+from .._random.generators import Uniforms
+from .covariance import VARIANCE_FLOOR as VARIANCE_FLOOR
+from .covariance import Group, Scatter, flat_columns, floored_shapes, regular_shape
+from .learner import ClassFit, ClassLearner, Unfittable, cheapest, posteriors
+from .training import Training
 
 
+@stored
 @dataclass(frozen=True)
 class Kind:
     pooled: bool
@@ -32,139 +29,140 @@ KINDS = {
     "diagquadratic": Kind(pooled=False, diagonal=True),
     "mahalanobis": Kind(pooled=False, diagonal=False, uses_density=False),
 }
-kind_name = one_of(*KINDS)
 
 
 class Singular(Exception):
-    def __init__(self, group: int | None) -> None:
-        self.group = group
+    def __init__(self, group: int | None, flat: Ints) -> None:
+        self.group, self.flat = group, flat
+
+    def cause(self, data: Training) -> str:
+        whose = "the pooled covariance" if self.group is None else "the covariance of class {}"
+        whose = whose if self.group is None else whose.format(data.class_name(self.group))
+        if len(self.flat):
+            where = "within the classes" if self.group is None else "in it"
+            return f"{whose} is singular, since {data.column_name(self.flat[0])} has no variance {where}"
+        return f"{whose} is singular, since a column depends on others or there are too few rows"
 
 
-def read_prior(prior: Any, levels: Array) -> Floats | None:
-    """The probability of each class, or None for 'empirical'."""
-    if isinstance(prior, str):
-        empirical = one_of("empirical", "uniform")(prior, "prior, as text,") == "empirical"
-        return None if empirical else np.full(len(levels), 1 / len(levels))
-    if isinstance(prior, Mapping):
-        if "group" not in prior or "prob" not in prior:
-            raise BadValue("prior, as a struct, must have the fields group and prob")
-        places, given = (
-            encode(prior["group"], "prior.group").codes_in(levels),
-            float_vector(prior["prob"], "prior.prob"),
-        )
-        if len(places) != len(given):
-            raise BadValue(f"prior.group has {len(places)} classes but prior.prob has {len(given)}")
-        listed = np.bincount(places[places != MISSING], minlength=len(levels))
-        if (listed != 1).any():
-            raise BadValue(f"prior.group must list the class {shown(levels[(listed != 1).argmax()])} once")
-        weights = np.bincount(places[places != MISSING], given[places != MISSING]).astype(float)
-    else:
-        weights = float_vector(prior, "prior")
-    if len(weights) != len(levels):
-        raise BadValue(f"prior has {len(weights)} values for {len(levels)} classes")
-    if not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
-        raise BadValue(
-            f"prior must be numbers of at least 0 with a positive sum, not {shown(weights.tolist())}"
-        )
-    return np.asarray(weights / weights.sum())
-
-
-@dataclass(frozen=True)
-class Discriminant:
+@stored
+@dataclass(eq=False)
+class Discriminant(ClassFit):
     kind: Kind
-    centre: Centre
+    origin: Floats
     classes: Ints
     """The classes that have training rows."""
     prior: Floats
     means: Floats
-    whiteners: list[Floats]
+    """Less `origin`."""
+    whiteners: tuple[Floats, ...]
     """One if pooled, else one per class; vectors for the diagonal kinds."""
     log_volumes: Floats
 
+    def _whitened(self, columns: Floats, place: int) -> Floats:
+        whitener = self.whiteners[place]
+        return columns * whitener[:, None] if self.kind.diagonal else whitener.T @ columns
+
     def costs(self, X: Floats) -> Floats:
         """For each class and row, -2 log(prior * density), or the squared Mahalanobis distance."""
-        X = self.centre.removed_from(X).T
-        means = self.means[:, :, None]
-
-        def whitened(columns: Floats, whitener: Floats) -> Floats:
-            return columns * whitener[:, None] if self.kind.diagonal else whitener.T @ columns
-
-        if self.kind.pooled:
-            X, means = whitened(X, self.whiteners[0]), whitened(means, self.whiteners[0])
-        costs = np.empty((len(means), X.shape[1]))
-        for place, mean in enumerate(means):
-            gaps = X - mean if self.kind.pooled else whitened(X - mean, self.whiteners[place])
-            costs[place] = np.einsum("ij,ij->j", gaps, gaps)
-        if self.kind.uses_density:
-            with np.errstate(divide="ignore"):
-                costs += (self.log_volumes - 2 * np.log(self.prior) + len(X) * math.log(2 * math.pi))[:, None]
+        # One layout, whatever the caller's, keeps the last bits the same.
+        columns: Floats = np.subtract(X.T, self.origin[:, None], order="C")
+        means, pooled = self.means.T, self.kind.pooled
+        costs = np.empty((len(self.means), len(X)))
+        with np.errstate(all="ignore"):
+            if pooled:
+                columns, means = self._whitened(columns, 0), self._whitened(means, 0)
+            for place in range(len(costs)):
+                gaps: Floats = columns - means[:, place, None]
+                gaps = gaps if pooled else self._whitened(gaps, place)
+                np.einsum("ij,ij->j", gaps, gaps, out=costs[place])
+            if self.kind.uses_density:
+                constant = X.shape[1] * math.log(2 * math.pi)
+                costs += (self.log_volumes + constant - 2 * np.log(self.prior))[:, None]
         return costs
 
     def predict(self, X: Floats) -> Ints:
         return np.asarray(self.classes[self.costs(X).argmin(axis=0)])
 
+    def scores(self, X: Floats) -> Floats:
+        return posteriors(-0.5 * self.costs(X))
 
-def fit_discriminant(
-    X: Floats, codes: Ints, kind: Kind, prior: Floats | None, *, strict: bool
-) -> Discriminant:
-    """Fit with unbiased covariances. A singular one raises if `strict`, and is otherwise worked round."""
-    counts = np.bincount(codes)
-    classes = counts.nonzero()[0]
-    A, centre = centred(X)
-    members = [A[codes == code] for code in classes.tolist()]
-    means = np.array([np.ones(len(rows)) @ rows / len(rows) for rows in members])
-    for rows, mean in zip(members, means):
-        rows -= mean
-    if kind.pooled:
-        groups = [(np.concatenate(members), len(A) - len(classes))]
-    else:
-        groups = [(rows, len(rows) - 1) for rows in members]
-    magnitudes = np.abs(centre.rough) + np.abs(means).max(axis=0) * 16
-    try:
-        shapes = [
-            _shape(rows, freedom, magnitudes, kind, place) for place, (rows, freedom) in enumerate(groups)
+    def decide(self, X: Floats, cost: Floats | None) -> tuple[Ints, Floats]:
+        costs = self.costs(X)
+        scores = posteriors(-0.5 * costs)
+        return costs.argmin(axis=0) if cost is None else cheapest(scores, cost).argmax(axis=1), scores
+
+    def log_densities(self, X: Floats) -> Floats:
+        """Of the mixture of all classes."""
+        return np.asarray(np.logaddexp.reduce(-0.5 * self.costs(X), axis=0))
+
+    def error_rate(self, X: Floats, codes: Ints) -> float:
+        """With each class weighted by its prior."""
+        return float(self.prior @ (np.bincount(codes, self.predict(X) != codes) / np.bincount(codes)))
+
+    def polynomial(self, place: int) -> tuple[float, Floats, Floats]:
+        """The constant, linear and quadratic coefficients of a class's log(prior * density), less a constant.
+
+        With precision P and mean m that is log prior - (log det + m'Pm) / 2 + m'Px - x'Px / 2.
+        """
+        shape = 0 if self.kind.pooled else place
+        whitener, mean = self.whiteners[shape], self.origin + self.means[place]
+        precision = np.square(whitener) if self.kind.diagonal else whitener @ whitener.T
+        linear = precision * mean if self.kind.diagonal else precision @ mean
+        constant = math.log(self.prior[place]) - (self.log_volumes[shape] + linear @ mean) / 2
+        return float(constant), linear, -precision / 2
+
+
+@stored
+@dataclass(frozen=True, eq=False)
+class Gaussian(ClassLearner):
+    """Fits unbiased covariances."""
+
+    kind: Kind
+    strict: bool
+    """Whether a singular covariance is refused. Otherwise `floored_shapes` works round it."""
+    gamma: float = 0
+    """The share of the covariance that gives way to its diagonal."""
+    prior: Floats | None = None
+    """For `fit`; None is the classes' shares."""
+
+    def _groups(self, scatter: Scatter) -> list[Group]:
+        groups = [scatter.pooled] if self.kind.pooled else scatter.members
+        return [group.shrunk(self.gamma) for group in groups] if self.gamma else groups
+
+    def fit(self, X: Floats, y: Array, weights: Floats | None = None) -> Discriminant:
+        return self._fit(Scatter(X, y, weights), self.prior)
+
+    def _fit(self, scatter: Scatter, prior: Floats | None) -> Discriminant:
+        groups, magnitudes, kind = self._groups(scatter), scatter.magnitudes, self.kind
+        shapes = []
+        for place, group in enumerate(groups):
+            if (shape := regular_shape(group, magnitudes, kind.diagonal)) is None:
+                if self.strict:
+                    raise Singular(None if kind.pooled else place, flat_columns(group, magnitudes))
+                shapes = floored_shapes(scatter, groups, kind.diagonal, self.gamma > 0)
+                break
+            shapes.append(shape)
+        whiteners, volumes = zip(*shapes)
+        shares = scatter.totals / len(scatter.rows) if prior is None else prior[scatter.classes]
+        return Discriminant(
+            kind, scatter.origin, scatter.classes, shares, scatter.means, whiteners, np.array(volumes)
+        )
+
+    def train(self, data: Training, stream: Uniforms) -> Discriminant:
+        try:
+            return self._fit(Scatter(data.X, data.y, data.weights), data.prior)
+        except Singular as singular:
+            name = "linear" if self.kind.pooled else "quadratic"
+            raise Unfittable(
+                f"{singular.cause(data)}; give 'DiscrimType', 'pseudo{name.title()}', "
+                f"which is the model of criteria.discriminant({name!r})"
+            ) from None
+
+    def covariances(self, data: Training) -> list[Floats]:
+        """As they are estimated, singular or not; vectors for the diagonal kinds."""
+        groups = self._groups(Scatter(data.X, data.y, data.weights))
+        subscripts = "ij,ij->j" if self.kind.diagonal else "ij,ik->jk"
+        return [
+            np.einsum(subscripts, group.rows, group.rows, optimize=True) / (group.divisor or 1)
+            for group in groups
         ]
-    except Singular:
-        if strict:
-            raise
-        shapes = _floored_shapes(A, centre, groups, kind)
-    whiteners, log_volumes = zip(*shapes)
-    shares = counts[classes] / len(A) if prior is None else prior[classes]
-    return Discriminant(kind, centre, classes, shares, means, list(whiteners), np.array(log_volumes))
-
-
-def _shape(rows: Floats, freedom: int, magnitudes: Floats, kind: Kind, place: int) -> tuple[Floats, float]:
-    """The whitener and the log determinant of the covariance of centred rows."""
-    if kind.diagonal:
-        lengths = column_lengths(rows)
-        if (lengths > rounding_noise(lengths, magnitudes, len(rows))).all():
-            whitener = math.sqrt(freedom) / lengths
-            return whitener, -2 * float(np.log(whitener).sum())
-    elif rows.shape[1] <= freedom and len((basis := basis_of(rows, magnitudes)).kept) == rows.shape[1]:
-        whitener = math.sqrt(freedom) * basis.whitener
-        return whitener, -2 * float(np.log(np.abs(whitener.diagonal())).sum())
-    raise Singular(None if kind.pooled else place)
-
-
-def _floored_shapes(
-    A: Floats, centre: Centre, groups: list[tuple[Floats, int]], kind: Kind
-) -> list[tuple[Floats, float]]:
-    """Leave out the columns that add no rank, and give what is still flat a tiny variance."""
-    if kind.diagonal:
-        lengths = column_lengths(A)
-        varies = lengths > rounding_noise(lengths, centre.rough, len(A))
-        overall = np.where(varies, math.sqrt(len(A)), 0) / np.where(varies, lengths, 1)
-    else:
-        basis = basis_of(A, centre.rough, most=len(A) - 1)
-        overall = np.zeros((A.shape[1], len(basis.kept)))
-        overall[basis.kept] = basis.whitener * math.sqrt(len(A))
-    shapes = []
-    for rows, freedom in groups:
-        if kind.diagonal:
-            variances, directions = np.square(rows * overall).sum(axis=0), overall
-        else:
-            variances, axes = np.linalg.eigh((white := rows @ overall).T @ white)
-            directions = overall @ axes
-        variances = np.maximum(variances / max(freedom, 1), _VARIANCE_FLOOR)
-        shapes.append((directions / np.sqrt(variances), float(np.log(variances).sum())))
-    return shapes

@@ -30,7 +30,7 @@ class Constant(ClassFit):
 @dataclass(eq=False)
 class _Surrounded:
     learner: ModelLearner
-    data: Training
+    levels: tuple[int, ...] | None
 
     def _readable(self, X: Floats) -> tuple[Floats, Mask | None]:
         """The rows that the learner can take, in its form, and which they are unless they are all."""
@@ -38,8 +38,8 @@ class _Surrounded:
         if not all_finite(X):
             kept = np.asarray((~np.isinf(X) if self.learner.takes_nan else np.isfinite(X)).all(axis=1))
             X = X[kept]
-        if self.data.levels is not None and self.learner.categories == "dummies":
-            X = dummies(X, self.data.levels)
+        if self.levels is not None and self.learner.categories == "dummies":
+            X = dummies(X, self.levels)
         return X, kept
 
 
@@ -48,14 +48,16 @@ class _Surrounded:
 class Classification(_Surrounded):
     learner: ClassLearner
     fit: ClassFit
+    prior: Floats
+    cost: Floats | None
     present: Mask | None
     """The classes that `fit` knows, unless it knows all."""
 
     def decide(self, X: Floats) -> tuple[Ints, Floats]:
         """Classes and scores. A row that cannot be scored gets NaN, and the class of highest prior."""
         rows, kept = self._readable(X)
-        present, classes = self.present, len(self.data.classes)
-        cost = self.data.cost if self.learner.gives_posteriors else None
+        present, classes = self.present, len(self.prior)
+        cost = self.cost if self.learner.gives_posteriors else None
         if present is not None and cost is not None:
             cost = cost[np.ix_(present, present)]
         codes: Ints
@@ -72,7 +74,7 @@ class Classification(_Surrounded):
             codes, scores = with_rows(codes, kept, 0), with_rows(scores, kept, np.nan)
         if np.isnan(scores).any():
             unscored = np.isnan(scores).any(axis=1)
-            codes[unscored], scores[unscored] = self.data.prior.argmax(), np.nan
+            codes[unscored], scores[unscored] = self.prior.argmax(), np.nan
         return codes, scores
 
     def predict(self, X: Floats) -> Ints:
@@ -81,7 +83,7 @@ class Classification(_Surrounded):
 
 @stored
 @dataclass(eq=False)
-class Regression(_Surrounded):
+class Estimation(_Surrounded):
     fit: Fitted
 
     def predict(self, X: Floats) -> Floats:
@@ -113,9 +115,9 @@ def fit_classes(learner: ClassLearner, data: Training, stream: Uniforms) -> Clas
         raise BadValue("every class among the training rows has a Prior of 0")
     seen = _shaped_for(learner, data if present is None else data.of_classes(present))
     fit = learner.train(seen, stream) if len(seen.classes) > 1 and seen.X.size else Constant(seen.prior)
-    return Classification(learner, data, fit, present)
+    return Classification(learner, data.levels, fit, data.prior, data.cost, present)
 
 
-def fit_responses(learner: ResponseLearner, data: Training, stream: Uniforms) -> Regression:
+def fit_responses(learner: ResponseLearner, data: Training, stream: Uniforms) -> Estimation:
     fit = learner.train(_shaped_for(learner, data), stream) if data.X.size else Constant(data.W @ data.y)
-    return Regression(learner, data, fit)
+    return Estimation(learner, data.levels, fit)

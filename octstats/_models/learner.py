@@ -46,6 +46,11 @@ class ModelLearner:
         """How a categorical column reaches it: as numbers from 0, or as a 0/1 column for each level."""
         return "refused"
 
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether its fit is little but a copy of the rows, which is better made again than kept."""
+        return False
+
 
 class ResponseLearner(ModelLearner, ABC):
     @abstractmethod
@@ -82,3 +87,13 @@ def cheapest(scores: Floats, cost: Floats | None) -> Mask:
     gains = scores.T.copy() if cost is None else -(cost.T @ scores.T)
     best = gains.max(axis=0)
     return np.asarray(gains >= best - _TIE * np.abs(best)).T
+
+
+def posteriors(logs: Floats) -> Floats:
+    """Shape (rows, classes), from log(prior * density) of shape (classes, rows), which is overwritten."""
+    # A row that is infinitely far from every class becomes NaN.
+    with np.errstate(invalid="ignore"):
+        logs -= logs.max(axis=0)
+    np.exp(logs, out=logs)
+    logs /= logs.sum(axis=0)
+    return logs.T

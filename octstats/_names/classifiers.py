@@ -1,1 +1,44 @@
-__all__: list[str] = []
+"""Classifiers, and what all models share."""
+
+from ..octave.classifiers.fitcdiscr import ClassificationDiscriminant, fitcdiscr, templateDiscriminant
+from ..octave.shared.model_classes import Classifier
+from ..octave.shared.model_functions import (
+    edge,
+    kfoldEdge,
+    kfoldfun,
+    kfoldLoss,
+    kfoldMargin,
+    kfoldPredict,
+    loss,
+    margin,
+    predict,
+    resubEdge,
+    resubLoss,
+    resubMargin,
+    resubPredict,
+)
+from ..octave.shared.model_partitioned import ClassificationPartitionedModel, RegressionPartitionedModel
+from ..octave.shared.model_template import Template
+
+__all__ = [
+    "ClassificationDiscriminant",
+    "ClassificationPartitionedModel",
+    "Classifier",
+    "RegressionPartitionedModel",
+    "Template",
+    "edge",
+    "fitcdiscr",
+    "kfoldEdge",
+    "kfoldLoss",
+    "kfoldMargin",
+    "kfoldPredict",
+    "kfoldfun",
+    "loss",
+    "margin",
+    "predict",
+    "resubEdge",
+    "resubLoss",
+    "resubMargin",
+    "resubPredict",
+    "templateDiscriminant",
+]

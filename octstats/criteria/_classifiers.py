@@ -10,8 +10,9 @@ from .._arrays import Array, Floats, Ints, Mask
 from .._core.data import float_vector
 from .._core.errors import BadValue
 from .._core.labels import encode_together
+from .._core.priors import read_prior
 from .._core.scalars import count, flag, one_of
-from .._models.discriminant import KINDS, fit_discriminant, kind_name, read_prior
+from .._models.discriminant import KINDS, Gaussian
 from .._models.neighbours import inverse_variances, majority, nearest
 from ._criterion import Criterion
 from ._scorers.base import FoldScorer, Problem
@@ -63,7 +64,7 @@ class discriminant(_Classifier):
             prior = {field: tuple(np.ravel(self.prior[field]).tolist()) for field in self.prior}
         else:
             prior = tuple(float_vector(self.prior, "prior").tolist())
-        return {"kind": kind_name(self.kind, "kind"), "prior": prior}
+        return {"kind": one_of(*KINDS)(self.kind, "kind"), "prior": prior}
 
     def _for_classes(self, levels: Array) -> Self:
         shares = read_prior(self.prior, levels)
@@ -74,7 +75,7 @@ class discriminant(_Classifier):
         return None if isinstance(self.prior, str) else np.array(self.prior)
 
     def loss(self, Xtrain: Floats, ytrain: Ints, Xtest: Floats, ytest: Ints) -> float:
-        model = fit_discriminant(Xtrain, ytrain, KINDS[self.kind], self._shares, strict=False)
+        model = Gaussian(KINDS[self.kind], False, 0, self._shares).fit(Xtrain, ytrain)
         return int(np.count_nonzero(model.predict(Xtest) != ytest))
 
     def scorer(self, problem: Problem) -> FoldScorer:

@@ -7,11 +7,18 @@ from numpy.typing import ArrayLike
 
 from ..._arrays import Array
 from ..._core.data import check_not_swapped, column_like, finite, float_matrix
-from ..._core.errors import BadValue, public, shown
+from ..._core.dialect import OCTAVE, Dialect
+from ..._core.errors import BadValue, public
+from ..._core.frames import check_aligned, column_names, columns_like
 from ..._core.labels import MISSING, encode
-from ..._core.scalars import is_default, optional
-from ..._models.discriminant import KINDS, Singular, fit_discriminant, kind_name, read_prior
+from ..._core.priors import prior_word, read_prior
+from ..._core.scalars import is_default, one_of, optional
+from ..._models.discriminant import KINDS, Gaussian, Singular
+from ..._models.training import Training
 from ..shared.options import output_count, outputs
+
+_PSEUDO = "pseudo"
+_TYPE = one_of(*KINDS, *(_PSEUDO + name for name in KINDS))
 
 
 @overload
@@ -23,6 +30,7 @@ def classify(
     prior: Any = None,
     *,
     nargout: Literal[1] = 1,
+    dialect: Dialect = OCTAVE,
 ) -> Array: ...
 @overload
 def classify(
@@ -33,6 +41,7 @@ def classify(
     prior: Any = None,
     *,
     nargout: Literal[2, 3, 4],
+    dialect: Dialect = OCTAVE,
 ) -> tuple[Any, ...]: ...
 @public
 def classify(
@@ -43,19 +52,22 @@ def classify(
     prior: Any = None,
     *,
     nargout: int = 1,
+    dialect: Dialect = OCTAVE,
 ) -> Any:
     """Give each row of ``sample`` the class whose Gaussian, fitted to ``training``, explains it best.
 
     Parameters
     ----------
     sample : shape (m, p)
+        If this and ``training`` are DataFrames, its columns are matched by label.
     training : shape (n, p)
     group : shape (n,)
         The training labels. Rows with a missing one are left out. Classes are in the order of `grp2idx`.
     type : {'linear', 'quadratic', 'diaglinear', 'diagquadratic', 'mahalanobis'}
-        Covariances are unbiased; the linear types pool them. A singular one is an error.
+        Covariances are unbiased; the linear types pool them. A singular one is an error, unless the type
+        has 'pseudo' before it, as in 'pseudoquadratic': that is the model of `criteria.discriminant`.
     prior : 'empirical', vector or struct, optional
-        Equal by default. A struct has the fields ``group`` and ``prob``.
+        Equal by default. A Series goes by label. A struct has the fields ``group`` and ``prob``.
     nargout : 1 to 4
 
     Returns
@@ -76,7 +88,12 @@ def classify(
     30
     """
     wanted = output_count(nargout, 4)
-    kind = KINDS[optional(type, "type", kind_name, "linear")]
+    type = dialect.completed(type, _TYPE.words) if isinstance(type, str) else type
+    prior = dialect.completed(prior, prior_word.words) if isinstance(prior, str) else prior
+    name = optional(type, "type", _TYPE, "linear")
+    kind = KINDS[name.removeprefix(_PSEUDO)]
+    check_aligned(training=training, group=group)
+    sample = columns_like(sample, names := column_names(training), "sample")
     check_not_swapped(training, group, "classify(sample, training, group)")
     X, rows = float_matrix(training, "training"), float_matrix(sample, "sample")
     labels = encode(group, "group", "octave")
@@ -98,27 +115,18 @@ def classify(
         X, codes = finite(np.where(known[:, None], X, 0), "training")[known], codes[known]
     shares = read_prior("uniform" if is_default(prior) else prior, labels.levels)
     try:
-        model = fit_discriminant(X, codes, kind, shares, strict=True)
+        model = Gaussian(kind, not name.startswith(_PSEUDO), prior=shares).fit(X, codes)
     except Singular as singular:
-        whose = (
-            "the pooled covariance"
-            if singular.group is None
-            else f"the covariance of class {shown(labels.levels[singular.group])}"
-        )
+        data = Training(X, codes, classes=labels.levels, names=None if names is None else tuple(names))
         raise BadValue(
-            f"{whose} is singular: a column is constant within classes or "
-            "depends on others, or there are too few rows"
+            f"{singular.cause(data)}; the type {_PSEUDO + name!r} gives the model of "
+            f"criteria.discriminant({name!r}), which works round that"
         ) from None
-    costs = model.costs(finite(rows, "sample"))
-    classes = column_like(labels.levels[costs.argmin(axis=0)], group)
+    classes = column_like(labels.levels[model.predict(finite(rows, "sample"))], group)
     if wanted == 1:
         return classes
-    error = float(model.prior @ (np.bincount(codes, model.predict(X) != codes) / np.bincount(codes)))
-    if not kind.uses_density:
+    error = model.error_rate(X, codes)
+    if wanted == 2 or not kind.uses_density:
         return outputs(wanted, classes, error, np.empty((0, 0)), np.empty(0))
-    lowest = costs.min(axis=0)
-    weights = np.exp(-0.5 * (costs - lowest))
-    total = weights.sum(axis=0)
-    return outputs(
-        wanted, classes, error, (weights / total).T, column_like(np.log(total) - 0.5 * lowest, group)
-    )
+    densities = wanted == 4 and column_like(model.log_densities(rows), group)
+    return outputs(wanted, classes, error, model.scores(rows), densities)

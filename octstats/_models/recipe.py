@@ -1,0 +1,29 @@
+"""What templates and fitted models hand to a criterion."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from .._arrays import Array
+from .._core.dialect import Dialect
+from .._core.pickling import stored
+from .learner import ModelLearner
+
+
+@stored
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """All that a fit function was told but the data."""
+
+    learner: ModelLearner
+    dialect: Dialect
+    classes: Array | None = None
+    prior: Any = "empirical"
+    """This and `cost` are as the user gave them, since they are read once the classes are known."""
+    cost: Any = None
+
+
+class HasRecipe(ABC):
+    @abstractmethod
+    def _as_recipe(self) -> Recipe:
+        """How to fit the same model to other rows and columns."""

@@ -1,0 +1,239 @@
+"""The data arguments of a fit function and of a model's methods."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..._arrays import Array, Floats, Ints, Mask
+from ..._core.data import all_finite, as_array, check_not_swapped, finite, float_vector, is_pandas
+from ..._core.errors import BadType, BadValue, shown
+from ..._core.frames import by_label, check_aligned, column_names
+from ..._core.labels import MISSING, encode
+from ..._core.pickling import stored
+from ..._core.priors import check_discrete, in_classes, read_cost, read_prior
+from ..._core.variables import (
+    Variables,
+    check_distinct,
+    is_table,
+    read_variables,
+    split_table,
+    table_or_matrix,
+    variable_names,
+)
+from ..._models.learner import ClassLearner
+from ..._models.recipe import Recipe
+from ..._models.training import Training
+from .options import from_one
+
+
+@stored
+@dataclass(eq=False)
+class Source:
+    """The form that a model's data came in, which its results and new rows follow."""
+
+    variables: Variables
+    table: Any
+    """The predictors, if they were a table."""
+    used: Mask
+    """The rows that were not left out."""
+    response: str
+    is_column: bool = False
+    categories: Any = None
+    """The dtype of a categorical response."""
+
+    def decoded(self, coded: Floats) -> Array:
+        """A matrix's rows, with the values of its categorical columns in place of their codes."""
+        levels = self.variables.levels
+        X = coded.astype(float if all(own.dtype.kind in "biuf" for own in levels.values()) else object)
+        for place, own in levels.items():
+            known = ~np.isnan(coded[:, place])
+            X[known, place] = own[coded[known, place].astype(np.intp)]
+        return X
+
+    def shaped(self, values: Array) -> Array:
+        return values[:, None] if self.is_column else values
+
+    def labels(self, labels: Array) -> Any:
+        if self.categories is None:
+            return self.shaped(labels)
+        return sys.modules["pandas"].Categorical(labels, dtype=self.categories)
+
+
+def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) -> tuple[Source, Training]:
+    """The forms (X, Y), (tbl, Y), (tbl, 'Response') and (tbl, 'Y ~ a + b')."""
+    X, Y, weights = _separated(X, Y, options["Weights"])
+    X, names = _named(table_or_matrix(X, "X"), options["PredictorNames"])
+    variables, coded = read_variables(X, "X", names, _places(options["CategoricalPredictors"], X, names))
+    y: Array
+    classes = None
+    if isinstance(recipe.learner, ClassLearner):
+        y, classes = _read_classes(Y, recipe.classes)
+    else:
+        y = read_response(Y)
+    _check_rows(coded, y, "Y")
+    used = y != MISSING if classes is not None else ~np.isnan(y)
+    if (weights := read_weights(weights, coded)) is not None:
+        used &= weights > 0
+    if not all_finite(coded):
+        gaps = np.isnan(coded)
+        if not recipe.learner.takes_nan:
+            used &= ~gaps.any(axis=1)
+        finite(np.where(gaps | ~used[:, None], 0, coded), "X")
+    if variables.levels:
+        variables, coded = variables.among(coded, used)
+    if used.all():
+        coded = np.array(coded, order="C")
+    elif used.any():
+        coded, y, weights = coded[used], y[used], None if weights is None else weights[used]
+    else:
+        raise BadValue("no row is left, once those with missing values, no weight or another class are out")
+    data = Training(coded, y, weights, levels=level_counts(variables), names=variables.names)
+    if classes is not None:
+        data = _with_classes(data, classes, recipe)
+    own_name = Y.name if is_pandas(Y) and Y.ndim == 1 else None
+    response = options["ResponseName"] or ("Y" if own_name is None else str(own_name))
+    categories = Y.dtype if classes is not None and _is_categorical(Y) else None
+    table = X.copy() if is_table(X) else None
+    return Source(variables, table, used, response, _is_column(Y), categories), data
+
+
+def level_counts(variables: Variables) -> tuple[int, ...] | None:
+    places = range(len(variables.names))
+    return tuple(len(variables.levels.get(place, ())) for place in places) if variables.levels else None
+
+
+def _is_categorical(Y: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(getattr(Y, "dtype", None), pandas.CategoricalDtype)
+
+
+def _is_column(Y: Any) -> bool:
+    return np.ndim(Y) == 2 and np.shape(Y)[1] == 1
+
+
+def _separated(X: Any, Y: Any, weights: Any) -> tuple[Any, Any, Any]:
+    """The response and the weights may each name a column of a table."""
+    if is_table(X):
+        if isinstance(weights, str):
+            X, weights = split_table(X, weights)
+        if isinstance(Y, str):
+            X, Y = split_table(X, Y)
+        elif is_pandas(Y) and Y.ndim == 1 and Y.name in X.columns and Y.equals(X[Y.name]):
+            # As in fitctree(tbl, tbl.Species): the response must not predict itself.
+            X = X.drop(columns=Y.name)
+    elif isinstance(Y, str):
+        raise BadType(f"Y must be the response, not {shown(Y)}; a name or a formula needs a table before it")
+    check_not_swapped(X, Y, "(X, Y)")
+    check_aligned(X=X, Y=Y, Weights=weights)
+    return X, Y, weights
+
+
+def _texts(value: Any, name: str) -> list[str]:
+    texts = as_array(value, name).ravel().tolist()
+    if not all(isinstance(item, str) for item in texts):
+        raise BadType(f"{name} must be a list of text, not {shown(value)}")
+    return list(texts)
+
+
+def _named(X: Any, given: Any) -> tuple[Any, list[str]]:
+    """PredictorNames names the columns of a matrix, and chooses among those of a table."""
+    names = variable_names(X) if given is None else _texts(given, "PredictorNames")
+    if given is not None and is_table(X):
+        X = X.iloc[:, _places_of(names, variable_names(X), "PredictorNames")]
+    if len(names) != X.shape[1]:
+        raise BadValue(f"PredictorNames has {len(names)} names, but X has {X.shape[1]} columns")
+    check_distinct(names)
+    return X, names
+
+
+def _places_of(wanted: Sequence[str], names: list[str], option: str) -> list[int]:
+    if unknown := [name for name in wanted if name not in names]:
+        raise BadValue(f"{option} has {shown(unknown[0])}, which is not among {shown(names)}")
+    return [names.index(name) for name in wanted]
+
+
+def _places(value: Any, X: Any, names: list[str]) -> Sequence[int]:
+    """CategoricalPredictors: 'all', names, a mask, or numbers from 1."""
+    option = "CategoricalPredictors"
+    if value is None:
+        return ()
+    if isinstance(value, str) and value.lower() == "all":
+        return range(len(names))
+    given = as_array(by_label(value, column_names(X), option), option).ravel()
+    if given.dtype.kind in "OUT":
+        return _places_of(_texts(given, option), names, option)
+    if given.dtype == bool and len(given) != len(names):
+        raise BadValue(f"{option}, as a mask, has {len(given)} values for {len(names)} predictors")
+    places = given.nonzero()[0] if given.dtype == bool else from_one(given, option, len(names))
+    return list(places.tolist())
+
+
+def _read_classes(Y: Any, listed: Array | None) -> tuple[Ints, Array]:
+    labels = encode(Y, "Y")
+    if listed is not None:
+        return in_classes(labels, listed, "Y and ClassNames"), listed
+    check_discrete(labels.levels, "Y")
+    return labels.codes, labels.levels
+
+
+def _with_classes(data: Training, classes: Array, recipe: Recipe) -> Training:
+    prior, cost = read_prior(recipe.prior, classes, "Prior"), read_cost(recipe.cost, classes)
+    data = Training(data.X, data.y, data.weights, classes, prior, cost, data.levels, data.names)
+    if (present := np.count_nonzero(data.prior)) < 2:
+        found = f"only the class {data.class_name(int(data.prior.argmax()))}" if present else "no class"
+        raise BadValue(f"needs at least two classes, but the rows that can be used have {found}")
+    return data
+
+
+def _check_rows(X: Floats, values: Array, name: str) -> None:
+    if len(values) != len(X):
+        raise BadValue(f"X has {len(X)} rows but {name} has {len(values)}")
+
+
+def read_response(Y: Any) -> Floats:
+    y = np.array(float_vector(Y, "Y"))
+    finite(np.where(np.isnan(y), 0, y), "Y")
+    return y
+
+
+def read_weights(value: Any, X: Floats) -> Floats | None:
+    if value is None:
+        return None
+    weights = finite(np.array(float_vector(value, "Weights")), "Weights")
+    _check_rows(X, weights, "Weights")
+    if (weights < 0).any() or not weights.any():
+        raise BadValue("Weights must be at least 0, and not all 0")
+    return weights
+
+
+def response_and_pairs(source: Source, X: Any, Y: Any, pairs: Sequence[Any]) -> tuple[Any, Sequence[Any]]:
+    """A table that holds the response needs no Y, and then the options start in its place."""
+    if is_table(X) and (Y is None or (isinstance(Y, str) and len(pairs) % 2)):
+        return source.response, pairs if Y is None else (Y, *pairs)
+    if Y is None:
+        raise BadType("needs the response Y after X")
+    return Y, pairs
+
+
+def read_rows(source: Source, like: Training, listed: bool, X: Any, Y: Any, weights: Any = None) -> Training:
+    """New rows and their response. MISSING or NaN marks a row that does not count."""
+    if is_table(X):
+        Y, weights = (split_table(X, part)[1] if isinstance(part, str) else part for part in (Y, weights))
+    check_aligned(X=X, Y=Y, Weights=weights)
+    coded = source.variables.coded(X, "X")
+    y: Array
+    if len(like.classes):
+        labels = encode([Y] if isinstance(Y, str) else Y, "Y")
+        y = in_classes(labels, like.classes, "Y and the model's classes")
+        if not listed and (unknown := y < np.minimum(labels.codes, 0)).any():
+            raise BadValue(
+                f"Y has the class {shown(labels.levels[labels.codes[unknown.argmax()]])}, which the model "
+                "was not fitted to; to leave such rows out, give ClassNames to the fit"
+            )
+    else:
+        y = read_response(Y)
+    _check_rows(coded, y, "Y")
+    return replace(like, X=coded, y=y, weights=read_weights(weights, coded))
