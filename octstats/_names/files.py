@@ -1,1 +1,4 @@
-__all__: list[str] = []
+from ..octave.data.dlmread import csvread, dlmread
+from ..octave.data.readers import readmatrix, readtable
+
+__all__ = ["csvread", "dlmread", "readmatrix", "readtable"]

@@ -1,8 +1,10 @@
 """Tell a file's format from its content, and hand it to that format's reader."""
 
+import csv
 import gzip
 import io
 import struct
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,15 +13,20 @@ from typing import Any
 
 import numpy as np
 
+from .data_frame import is_xlsx
 from .mat5 import is_mat5, read_mat4, read_mat5
 from .mat73 import is_mat73, read_mat73
-from .numeric_text import read_numeric_text
 from .octave_binary import MAGIC, BinaryReader
 from .octave_text import TextReader, is_octave_text
-from .values import MOST_UNPACKED_BYTES, Reading, Unreadable
+from .text_file import TextOptions
+from .text_table import TextTable
+from .values import MOST_UNPACKED_BYTES, Reading, Unreadable, numbers
 
-# How gzip, scipy and h5py report a damaged file.
+# How other libraries report a damaged file.
 _DAMAGE = (
+    csv.Error,
+    zipfile.BadZipFile,
+    SyntaxError,
     ValueError,
     TypeError,
     LookupError,
@@ -35,18 +42,18 @@ def read_file(path: Path, reading: Reading) -> Any:
     """A dict of variables, or the numbers of a plain text file."""
     with path.open("rb") as file:
         if is_mat73(file.read(128)):
-            with _damage_as_unreadable():
+            with damage_as_unreadable():
                 return read_mat73(path, reading)
     return read_content(path.read_bytes(), reading)
 
 
 def read_content(data: bytes, reading: Reading) -> Any:
-    with _damage_as_unreadable():
-        return _read(_gunzipped(data, reading) if data.startswith(b"\x1f\x8b") else data, reading)
+    with damage_as_unreadable():
+        return _read(gunzipped(data, reading), reading)
 
 
 @contextmanager
-def _damage_as_unreadable() -> Iterator[None]:
+def damage_as_unreadable() -> Iterator[None]:
     try:
         # Widening a NaN of the signalling kind, as NA may be, sets off numpy's warning.
         with np.errstate(all="ignore"):
@@ -70,13 +77,17 @@ def _read(data: bytes, reading: Reading) -> Any:
         raise Unreadable("it is truncated or damaged in its header, or is a gzipped v7.3 file")
     if data.startswith(b"\x89HDF"):
         raise Unreadable("Octave's -hdf5 format is not read; save it again with -v7 or -binary")
+    if is_xlsx(data):
+        raise Unreadable("it is a spreadsheet or a zip archive; readtable and readmatrix read .xlsx")
     # Version 4 has no signature, only a small type number in either byte order.
     if len(data) > 20 and (data[2:4] == b"\0\0" or data[:3] in (b"\0\0\3", b"\0\0\4")) and any(data[:20]):
         return read_mat4(data, reading)
-    return read_numeric_text(data)
+    return numbers(TextTable(data, TextOptions(), reading).matrix())
 
 
-def _gunzipped(data: bytes, reading: Reading) -> bytes:
+def gunzipped(data: bytes, reading: Reading) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
     claimed = int.from_bytes(data[-4:], "little")
     # Deflate packs at most 1032 to 1; a larger claim is the chance end of a truncated file.
     if MOST_UNPACKED_BYTES < claimed < 1100 * len(data):

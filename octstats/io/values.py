@@ -29,6 +29,8 @@ class Reading:
         self.names = names
         self.variable = ""
         self.left_out: dict[str, str] = {}
+        self.notes: list[str] = []
+        """What else the user must be warned of."""
         self._unpacked = self._expanded = 0
 
     def wants(self, name: str) -> bool:

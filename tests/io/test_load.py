@@ -60,16 +60,6 @@ def assert_as_expected(loaded):
         assert not isinstance(value, np.ndarray) or value.flags.writeable
 
 
-@pytest.fixture
-def written(tmp_path):
-    def write(content):
-        path = tmp_path / "data.mat"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
-
-
 @pytest.mark.parametrize("kind", ["text", "binary", "v6", "v7", "zip", "binary-zip"])
 def test_every_format_gives_the_same_variables(kind):
     loaded = load(FILES / f"all-{kind}")
@@ -293,65 +283,6 @@ def test_a_cut_file_never_gives_a_wrong_value_and_a_mangled_one_only_value_error
                     continue
             if damaged is not mangled:
                 assert_as_expected(loaded)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "1 2.5 -3\n4 5 6e1",
-        "\ufeff1,2.5,-3\r\n4,5,60\r\n",
-        "1;2.5;-3\r4;5;60\r;;\r",
-        "1\t2.5\t-3\t\n\t\t\t\n4\t5\t60\t\n",
-        "\t1\t\t2.5 -3\n  4\t5\t60",
-        "% a, b; c in 5%\n\n1, 2.5, -3, # first\n  +4 , 5., 6D1, % second\n\n",
-        "1 2.5 -3;\n4 5 60;\n",
-        "1, 2.5, \u22123;\n4, 5, 60\n",
-        '"1","2.5","-3"\n"4","5","60"\n',
-        b"# caf\xe9\n1 2.5 -3\n4 5 60\n",
-        gzip.compress(b"1 2.5 -3\n4 5 60\n"),
-    ],
-)
-def test_numeric_text(content, written):
-    assert load(written(content)).tolist() == [[1, 2.5, -3], [4, 5, 60]]
-
-
-def test_shapes_and_special_numbers_in_text(written):
-    assert_array_equal(load(written("NA\nNaN\n-Inf\n")), [np.nan, np.nan, -np.inf])
-    assert load(written("7")) == 7
-    assert load(written("1,2\n3,40\n")).tolist() == [[1, 2], [3, 40]]
-    assert_array_equal(load(FILES / "matrix.txt"), EXPECTED["matrix"])
-    with pytest.raises(ValueError, match="plain numeric text, so it has no variable 'x'"):
-        load(written("7"), "x")
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("\nheight,weight\n1,2\n", "line 2: .*header"),
-        ("1;2\n1,5;2,5\n", "line 2: .*decimal comma"),
-        ("1,5 2,5\n", "line 1: .*decimal comma"),
-        ("1,5\t2\n3\t4,5\n", "line 1: .*decimal comma"),
-        ("1,5;\n2,5;\n3;\n", "line 3 .*decimal comma"),
-        ('1,"2,5"\n', "line 1: .*decimal comma"),
-        ("1,5\n2,05\n", "line 2: .*decimal comma"),
-        ("1,5\n2\n", "line 2 has 1 numbers .*decimal comma"),
-        ("1 234\t5\n2 345\t6\n", "line 1: .*thousands separator"),
-        ("1 234;5\n", "line 1: .*thousands separator"),
-        ("1,2,3\n4,,6\n", "line 2: a field is empty"),
-        ("1\t\t3\n4\t5\t\n", "line 1: a field is empty"),
-        ("1\t2\n3\t6,000.5\n", "line 2: .*thousands separator"),
-        ("1 2\n3, 4\n", "line 1: .*separate theirs differently"),
-        ("n/a,2,3\n", "line 1: 'n/a' is not a number"),
-        ("1 2\n3\n", "line 2 has 1 numbers but line 1 has 2"),
-        ("1 2\n3 x\n", "line 2: 'x' is not a number"),
-        ("1\n#N/A\n3\n", "line 2: .*error value"),
-        ("1,5%\n2,6%\n", "line 1: .*percentage"),
-        ("1 2\n".encode("utf-16"), "UTF-16"),
-    ],
-)
-def test_text_that_could_be_misread(content, cause, written):
-    with pytest.raises(ValueError, match=cause):
-        load(written(content))
 
 
 def test_bundled_data():

@@ -7,6 +7,7 @@ from typing import Any
 from ..._core.errors import BadType, BadValue, public, shown, warn
 from ..._core.struct import Struct
 from ..shared.options import output_count
+from ._opening import NoSuchFile, existing, path_text, reading_of
 
 
 @public
@@ -39,31 +40,19 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
     """
     from ...io.datasets import DATASETS
     from ...io.files import read_file
-    from ...io.values import Reading, Unreadable
 
     output_count(nargout)
-    if not isinstance(path, str | os.PathLike):
-        raise BadType(f"the path must be text, not {shown(path)}")
+    given = path_text(path)
     for name in names:
         if not isinstance(name, str):
             raise BadType(f"each name must be text, not {shown(name)}")
-    given = os.fspath(path)
-    file = next(
-        (Path(full) for full in map(os.path.expanduser, (given, given + ".mat")) if os.path.isfile(full)),
-        None,
-    )
-    reading = Reading(names)
-    if file is not None:
-        try:
-            found = read_file(file, reading)
-        except Unreadable as error:
-            raise BadValue(f"cannot read {file}: {error}") from None
-    elif given.removesuffix(".mat") in DATASETS:
-        found = DATASETS[given.removesuffix(".mat")]()
-    else:
+    file = existing(given, given + ".mat")
+    if file is None and given.removesuffix(".mat") not in DATASETS:
         raise NoSuchFile(
             f"load: there is no file {given!r}, and the bundled data sets are {', '.join(DATASETS)}"
         )
+    with reading_of("load", file or Path(given), names) as reading:
+        found = read_file(file, reading) if file else DATASETS[given.removesuffix(".mat")]()
     if not isinstance(found, dict):
         if names:
             raise BadValue(f"{file} is plain numeric text, so it has no variable {names[0]!r}")
@@ -78,7 +67,3 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
             outcome = f"{name} is left out: it is" if found[name] is None else f"None stands in {name} for"
             warn(f"load: in {file}, {outcome} a {kind}, which Python cannot represent")
     return Struct({name: found[name] for name in names or found if found[name] is not None})
-
-
-class NoSuchFile(FileNotFoundError, ValueError):
-    """What `open` would raise, and a ValueError like every other refusal."""
