@@ -1,120 +1,154 @@
-"""The fast scorer of nearest neighbours: squared distances add up column by column."""
+"""The fast scorer of nearest neighbours.
 
-import math
+A query is a test row and a move. Quick, rough searches (`neighbour_searches`) settle nearly all queries of a
+step. Where the k-th and the next neighbour are too close to tell apart, the plain call's own search decides.
+"""
+
+from functools import lru_cache, partial
+from itertools import pairwise
 
 import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
 from ..._core.partition import slices
 from ..._models.neighbours import (
-    BLOCK,
-    NEAR_TIE,
-    exact_nearest,
     inverse_variances,
     majority,
+    nearest,
     smallest,
     squared_distances,
     tree_pays,
 )
-from ..._search.moves import changed
-from .base import Problem, SetBySet
+from ..._search.moves import Moves, changed
+from .base import FoldScorer, Problem
+from .neighbour_searches import Rows, listed_nearest, swept_votes
+from .pools import Pool, pools_of
+
+# The most cells of X, or of results, that are taken out for one batch of moves.
+_BATCH_CELLS = 2**21
+# From this many rows, sorting each single column beats trying every row.
+_SORTING_PAYS = 300
+# A sweep shares its work among its moves, so a tree needs this many times the rows to beat it.
+_SWEEP_ADVANTAGE = 3
+# Moves that share one base of distances; fewer are quicker one by one.
+_FEW_MOVES = 3
+# A training set's sum of squares is found by subtraction while at least this share of the pool's is left.
+_LEAST_SHARE_LEFT = 0.05
 
 
-class KnnScorer(SetBySet):
+class KnnScorer(FoldScorer):
     def __init__(self, problem: Problem, k: int, standardize: bool) -> None:
         self._problem, self._k, self._standardize = problem, k, standardize
+        self._pools = pools_of(problem.validation)
         X = problem.X
-        # Sums of small whole numbers are exact in any order, so their ties are real ones.
-        self._exact = not standardize and bool((np.rint(X) == X).all()) and np.ptp(X, axis=0).sum() < 2**26
+        # The middle value of a column takes off its offset, and leaves whole numbers whole.
+        self._middles = np.partition(X, len(X) // 2, axis=0)[len(X) // 2].copy()
+        is_whole = (np.rint(X) == X).all(axis=0) & (not standardize)
+        self._whole_ranges = np.where(is_whole, np.ptp(X, axis=0), np.inf)
 
-    def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats:
-        X, y, k = self._problem.X, self._problem.y, self._k
-        sides = self._problem.validation.sides(number)
-        train_rows, test_rows = sides[0], sides[-1]
-        adding, size = not selected[candidates[0]], int(selected.sum())
-        if k >= len(train_rows) or tree_pays(
-            len(train_rows) / (3 if size else 1), len(test_rows), size + (1 if adding else -1)
+        @lru_cache(max(_BATCH_CELLS // max(X.shape[1], 1), 1))
+        def exact_weights(pool: Pool, index: int) -> Floats:
+            return inverse_variances(X[pool.train_rows(index)])
+
+        self._exact_weights = exact_weights
+
+    def losses(self, selected: Mask) -> Floats | None:
+        if not selected.any():
+            return None
+        return np.concatenate(self._problem.run(partial(self._errors_of, selected), self._pools))
+
+    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
+        return self.block_losses(selected, Moves.singles(candidates))
+
+    def block_losses(self, selected: Mask, blocks: Moves) -> Floats:
+        losses = np.empty((len(self._problem.validation), len(blocks)))
+        cells = len(self._problem.X) * int(blocks.sizes.max())
+
+        def rate(task: tuple[Pool, slice]) -> None:
+            pool, part = task
+            is_taken = np.zeros(len(blocks), dtype=bool)
+            is_taken[part] = True
+            losses[pool.numbers, part] = self._step(pool, selected, blocks.among(is_taken))
+
+        parts = slices(len(blocks), max(_BATCH_CELLS // cells, 4 * _FEW_MOVES))
+        self._problem.run(rate, [(pool, part) for pool in self._pools for part in parts])
+        return losses
+
+    def _step(self, pool: Pool, selected: Mask, moves: Moves) -> Floats:
+        """The errors of each set after each move."""
+        adding, chosen = not selected[moves.firsts[0]], selected.nonzero()[0]
+        width = len(chosen) + int(moves.sizes.max()) * (1 if adding else -1)
+        if (
+            len(moves) < _FEW_MOVES
+            or self._k >= len(pool.rows)
+            or (width <= 1 and len(pool.rows) >= _SORTING_PAYS)
+            or tree_pays(len(pool.rows) / _SWEEP_ADVANTAGE, len(pool.tested), width)
         ):
-            return np.full(len(candidates), np.nan)
-        train, test, votes = X[train_rows], X[test_rows], y[train_rows]
-        weights = inverse_variances(train) if self._standardize else None
-        chosen = np.ascontiguousarray(train[:, selected])
-        by_candidate = np.ascontiguousarray(train.T[candidates])
-        factors = None if weights is None else weights[candidates]
-        predicted = np.empty((len(test), len(candidates)), dtype=np.intp)
-        unsure = np.empty(predicted.shape, dtype=bool)
-        for rows in slices(
-            len(test), min(16 * BLOCK // len(train), 8 * BLOCK // (len(candidates) * (k + 1)))
-        ):
-            base = squared_distances(
-                test[rows][:, selected], chosen, None if weights is None else weights[selected]
-            )
-            step = _Step(base, by_candidate, test[rows][:, candidates], factors, adding)
-            places, values = step.nearest(k + 1, prune=adding and size > 0)
-            predicted[rows] = majority(votes[places[..., :k]].reshape(-1, k)).reshape(len(base), -1)
-            magnitudes = values[..., k] if adding else base.max(axis=1, keepdims=True)
-            unsure[rows] = ~(values[..., k] - values[..., k - 1] > NEAR_TIE * magnitudes)
-        if not (self._exact or (adding and not size and weights is None)):
-            for place in np.flatnonzero(unsure.any(axis=0)).tolist():
-                columns, again = changed(selected, candidates[place]), unsure[:, place]
-                found = exact_nearest(
-                    train[:, columns],
-                    test[again][:, columns],
-                    k,
-                    None if weights is None else weights[columns],
-                )
-                predicted[again, place] = majority(votes[found])
-        return np.asarray((predicted != y[test_rows, None]).sum(axis=0), dtype=float)
+            return np.column_stack([self._errors_of(changed(selected, move), pool) for move in moves])
+        squares = np.square(self._whole_ranges)
+        largest = squares[chosen].sum() + np.add.reduceat(squares[moves.columns], moves.bounds[:-1])
+        rows = self._rows(pool, chosen), self._rows(pool, moves.columns)
+        predicted, unsure = swept_votes(*rows, moves, adding, largest, self._problem.y[pool.rows], self._k)
+        for place in np.flatnonzero(unsure.any(axis=1)).tolist():
+            again = unsure[place].nonzero()[0]
+            predicted[place, again] = self._by_definition(pool, changed(selected, moves[place]), again)
+        return self._errors(pool, predicted).T
 
+    def _errors_of(self, selected: Mask, pool: Pool) -> Floats:
+        """The errors of each set with one selection."""
+        columns, unsure = selected.nonzero()[0], np.arange(len(pool.tested))
+        predicted: Ints = np.empty(len(unsure), dtype=np.intp)
+        if len(columns) == 1 or (pool.holds_out and tree_pays(len(pool.rows), len(unsure), len(columns))):
+            places, is_unsure = listed_nearest(self._rows(pool, columns), self._k)
+            predicted, unsure = majority(self._problem.y[pool.rows[places]]), unsure[is_unsure]
+        if len(unsure):
+            predicted[unsure] = self._by_definition(pool, selected, unsure)
+        return self._errors(pool, predicted)
 
-class _Step:
-    """Distances from some test rows to the training rows, with one candidate added or removed."""
+    def _errors(self, pool: Pool, predicted: Ints) -> Floats:
+        return np.add.reduceat(predicted != self._problem.y[pool.tested], pool.starts, axis=-1, dtype=float)
 
-    def __init__(
-        self, base: Floats, train: Floats, test: Floats, factors: Floats | None, adding: bool
-    ) -> None:
-        self._base, self._train, self._test, self._factors = base, train, test, factors
-        self._join = np.add if adding else np.subtract
+    def _by_definition(self, pool: Pool, selected: Mask, queries: Ints) -> Ints:
+        """What the plain call predicts for these of the pool's test rows, ties and all."""
+        X, k = self._problem.X[:, selected], self._k
+        tested, testers = pool.tested[queries], pool.testers[queries]
+        ends = [0, *(np.flatnonzero(testers[1:] != testers[:-1]) + 1).tolist(), len(queries)]
+        runs = [(int(testers[start]), slice(start, end)) for start, end in pairwise(ends)]
 
-    def nearest(self, k: int, prune: bool) -> tuple[Ints, Floats]:
-        """The k nearest for each test row and candidate."""
-        places, values = np.empty((*self._test.shape, k), dtype=np.intp), np.empty((*self._test.shape, k))
-        shortlist = math.ceil(1.3 * math.sqrt(k * self._base.shape[1]))
-        open_pairs = np.ones(self._test.shape, dtype=bool)
-        if prune and 4 * shortlist < self._base.shape[1] and len(self._train) > 4:
-            open_pairs = self._among_closest(shortlist, places, values)
-        rows, candidates = open_pairs.nonzero()
-        for part in slices(len(rows), BLOCK // self._base.shape[1]):
-            pair = rows[part], candidates[part]
-            gaps = self._train.take(pair[1], axis=0)
-            gaps -= self._test[pair][:, None]
-            gaps *= gaps
-            if self._factors is not None:
-                gaps *= self._factors[pair[1], None]
-            places[pair], values[pair] = smallest(
-                self._join(self._base.take(pair[0], axis=0), gaps, out=gaps), k
-            )
-        return places, values
+        def weights(index: int) -> Floats | None:
+            return self._exact_weights(pool, index)[selected] if self._standardize else None
 
-    def _among_closest(self, length: int, places: Ints, values: Floats) -> Mask:
-        """A new column only adds distance, so the rows that are closest now usually settle it.
+        if len(queries) * len(pool.rows) <= _BATCH_CELLS // 8:
+            distances, train, test = pool.barriers(queries).astype(float), X[pool.rows], X[tested]
+            for index, run in runs if self._standardize else [(0, slice(len(test)))]:
+                distances[run] += squared_distances(test[run], train, weights(index))
+            neighbours = pool.rows[smallest(distances, k)[0]]
+        elif not self._standardize and pool.holds_out and pool.sizes.max() == 1:
+            # Leave-one-out: a row is among its own k + 1 nearest, unless as many earlier rows equal it.
+            found = np.sort(pool.rows[nearest(X[pool.rows], X[tested], k + 1, None)], axis=1)
+            is_self = found == tested[:, None]
+            is_self[:, k] |= ~is_self.any(axis=1)
+            neighbours = found[~is_self].reshape(-1, k)
+        else:
+            neighbours = np.empty((len(queries), k), dtype=np.intp)
+            for index, run in runs:
+                rows = pool.train_rows(index)
+                neighbours[run] = rows[nearest(X[rows], X[tested[run]], k, weights(index))]
+        return majority(self._problem.y[neighbours])
 
-        Fills in `places` and `values`, and returns the pairs of row and candidate that are still open.
-        """
-        order = np.argpartition(self._base, length, axis=1)
-        beyond = np.take_along_axis(self._base, order[:, length, None], 1)
-        closest = np.sort(order[:, :length], axis=1)
-        base = np.take_along_axis(self._base, closest, 1)
-        candidates, k = len(self._train), places.shape[2]
-        for rows in slices(len(base), BLOCK // (length * candidates)):
-            gaps = self._train.take(closest[rows], axis=1)
-            gaps -= self._test[rows].T[:, :, None]
-            gaps *= gaps
-            if self._factors is not None:
-                gaps *= self._factors[:, None, None]
-            gaps += base[rows]
-            found, distances = smallest(gaps.reshape(-1, length), k)
-            by_row = found.reshape(candidates, -1, k).transpose(1, 0, 2)
-            places[rows] = closest[np.arange(rows.start, rows.stop)[:, None, None], by_row]
-            values[rows] = distances.reshape(candidates, -1, k).transpose(1, 0, 2)
-        return ~(values[..., -1] < beyond)
+    def _rows(self, pool: Pool, columns: Ints) -> Rows:
+        X = self._problem.X.take(columns, axis=1)
+        train, test = X[pool.rows] - self._middles[columns], X[pool.tested] - self._middles[columns]
+        if not self._standardize:
+            return Rows(pool, train, test, None)
+        if not pool.holds_out:
+            return Rows(pool, train, test, self._exact_weights(pool, 0)[None, columns])
+        # A set's sums are the pool's less those of its test rows.
+        counts, whole = (len(train) - pool.sizes)[:, None], np.square(train).sum(axis=0)
+        sums = train.sum(axis=0) - np.add.reduceat(test, pool.starts)
+        squares = whole - np.add.reduceat(np.square(test), pool.starts) - np.square(sums) / counts
+        weights = np.where(whole > 0, (counts - 1) / squares, 0)
+        is_noisy = squares < _LEAST_SHARE_LEFT * whole
+        for index in is_noisy.any(axis=1).nonzero()[0].tolist():
+            weights[index] = self._exact_weights(pool, index)[columns]
+        return Rows(pool, train, test, weights)

@@ -1,0 +1,226 @@
+"""Quick searches for the neighbours of all of a pool's test rows. Each says which answers it is unsure of.
+
+Both list a few likely rows for each query, with a bound that no other row's distance is below. The k nearest
+of the list are the true ones if the next of the list, and the bound, lie beyond them by more than rounding.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..._arrays import EPS, Floats, Ints, Mask
+from ..._core.partition import slices
+from ..._models.neighbours import (
+    BLOCK,
+    NEAR_TIE,
+    SINGLE_UNDERFLOW,
+    majority,
+    smallest,
+    tree_query,
+)
+from ..._search.moves import Moves
+from .pools import Pool
+
+# In single precision (u = 2^-24), D = base + (x - q)^2 errs by a few u D, and by 4 u |q| sqrt(D) from storing
+# x and q. Twice that is less than this times (D + q^2).
+_SINGLE_ERROR = 2.0**-20
+# Whole numbers below this are exact in single precision, so their ties are real ones.
+_SINGLE_EXACT = 2**24
+# The distances that are held at once, from some test rows to all training rows.
+_BASE_CELLS = 2**17
+# A shortlist pays if it is at most this share of the rows.
+_LONGEST_SHORTLIST = 1 / 4
+# Its best length is about this times sqrt((k + 1) rows) (measured).
+_SHORTLIST_FACTOR = 1.5
+# Up to this length numpy sorts a row as fast as it partitions it.
+_SORTED_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some columns of a pool's rows, less their middle values."""
+
+    pool: Pool
+    train: Floats
+    test: Floats
+    weights: Floats | None
+    """Of the squared gaps, by set and column."""
+
+    def weights_of(self, tests: slice) -> Floats:
+        if self.weights is None:
+            return np.ones(self.test[tests].shape)
+        return self.weights[self.pool.testers[tests]]
+
+
+def listed_nearest(rows: Rows, k: int) -> tuple[Ints, Mask]:
+    """The k nearest to each test row on a few columns, in n log n time, and the rows where it is unsure."""
+    pool, train = rows.pool, rows.train
+    # Enough that k + 1 are usually left once those of the row's own set are struck out.
+    share = pool.holds_out * (pool.sizes.max() - 1) / len(train)
+    count = math.ceil((k + 1 + 3 * math.sqrt((k + 1) * share)) / (1 - share)) + pool.holds_out
+    places, is_unsure = np.zeros((len(rows.test), k), dtype=np.intp), np.ones(len(rows.test), dtype=bool)
+    if 2 * count > len(train):
+        return places, is_unsure
+    usual = np.ones(train.shape[1]) if rows.weights is None else np.median(rows.weights, axis=0)
+    search = _beside if train.shape[1] == 1 else _in_tree
+    for part in slices(len(rows.test), 16 * BLOCK // count):
+        test, weights = rows.test[part], rows.weights_of(part)
+        listed, bounds = search(train * np.sqrt(usual), test * np.sqrt(usual), count)
+        # Striking out a set's own rows here lets all sets share one tree.
+        distances = np.where(pool.owners[listed] == pool.testers[part, None], np.inf, 0)
+        # By its own weights, no distance is less than this share of what it is by the usual ones.
+        bounds *= np.where(usual > 0, weights / usual, 1).min(axis=1)
+        for column, values in enumerate(train.T):
+            distances += np.square(values[listed] - test[:, column, None]) * weights[:, column, None]
+        found, values = _lowest(distances, k + 1)
+        beyond = np.minimum(values[k], bounds)
+        places[part] = listed[np.arange(len(listed)), found[:k]].T
+        # Storing x and q moves a distance D by a few eps |q| sqrt(D).
+        error = (NEAR_TIE + 4 * count * EPS) * (
+            beyond + np.sqrt(beyond * (weights * test * test).sum(axis=1))
+        )
+        is_unsure[part] = ~(beyond - values[k - 1] > error + SINGLE_UNDERFLOW)
+    return places, is_unsure
+
+
+def _in_tree(train: Floats, test: Floats, count: int) -> tuple[Ints, Floats]:
+    listed, distances = tree_query(train, test, count)
+    return listed, distances[:, -1]
+
+
+def _beside(train: Floats, test: Floats, count: int) -> tuple[Ints, Floats]:
+    """On one column, the `count` rows on either side of each test row."""
+    order = train[:, 0].argsort()
+    values = np.concatenate([[-np.inf], train[order, 0], [np.inf]])
+    starts = (values.searchsorted(test[:, 0]) - 1 - count).clip(0, len(order) - 2 * count)
+    gaps = np.minimum(test[:, 0] - values[starts], values[starts + 2 * count + 1] - test[:, 0])
+    return order[starts[:, None] + np.arange(2 * count)], np.square(gaps)
+
+
+def _lowest(distances: Floats, k: int) -> tuple[Ints, Floats]:
+    """As `smallest`, with the rank as first axis, but the values lose as many bits as a place takes.
+
+    Floats that are not negative sort as their bits do. With its place written into each one's last bits,
+    a sort of integers, which numpy does with vector instructions, does the work of argsort.
+    """
+    width = distances.shape[-1]
+    place_bits = (1 << (width - 1).bit_length()) - 1
+    keys = distances.view(f"i{distances.itemsize}")
+    keys &= ~place_bits
+    keys |= np.arange(width, dtype=keys.dtype)
+    if width > _SORTED_AT_ONCE:
+        keys.partition(k - 1)
+        keys = keys[..., :k]
+    keys.sort()
+    keys = keys[..., :k].transpose(-1, *range(keys.ndim - 1)).copy()
+    return keys & place_bits, (keys & ~place_bits).view(distances.dtype)
+
+
+def swept_votes(
+    chosen: Rows, moved: Rows, moves: Moves, adding: bool, largest: Floats, classes: Ints, k: int
+) -> tuple[Ints, Mask]:
+    """By move and test row, the vote of the k nearest and whether it is unsure.
+
+    Squared distances add up by column, so all moves share a base. New columns only add distance, so the rows
+    that are nearest now usually hold the new neighbours. The other queries, and removals, try every row.
+    `largest` bounds each move's distances if they are whole numbers, and is otherwise infinite.
+    """
+    shape = len(moves), len(moved.test)
+    predicted, is_unsure = np.empty(shape, dtype=np.intp), np.empty(shape, dtype=bool)
+    columns = np.ascontiguousarray(moved.train.T, dtype=np.float32)
+    powers = np.vstack([np.ones(len(classes)), chosen.train.T, np.square(chosen.train.T)])
+    # A removal subtracts from the base what may be the column's widest gap, and errs in proportion.
+    widest = 0 if adding else 2 * np.abs(np.vstack([moved.train, moved.test])).max(axis=0)
+    # Sorting is quickest at a power of 2.
+    length = 1 << round(math.log2(_SHORTLIST_FACTOR * math.sqrt((k + 1) * len(classes))))
+    prunes = adding and chosen.train.size and length <= _LONGEST_SHORTLIST * len(classes)
+    for tests in slices(shape[1], _BASE_CELLS // max(len(classes), len(moves) * k // 4)):
+        base, base_error = _base(chosen, powers, tests)
+        test, weights = moved.test[tests], moved.weights_of(tests)
+        sizes = np.add.reduceat(weights * (test * test + widest * widest), moves.bounds[:-1], axis=1)
+        roots = None if moved.weights is None else np.sqrt(weights.T).astype(np.float32)
+        error = _SINGLE_ERROR * sizes.T + base_error
+        sweep = _Sweep(base, columns, test.T.astype(np.float32), roots, moves, error, k)
+        if prunes:
+            sweep.add_among_nearest(length)
+        sweep.try_all(np.add if adding else np.subtract)
+        predicted[:, tests] = majority(classes.take(sweep.places).reshape(k, -1).T).reshape(len(moves), -1)
+        is_unsure[:, tests] = sweep.is_unsure
+    return predicted, is_unsure & (largest >= _SINGLE_EXACT)[:, None]
+
+
+def _base(chosen: Rows, powers: Floats, tests: slice) -> tuple[Floats, Floats]:
+    """The distances on the selected columns, by w (q - x)^2 = w q^2 - 2 w q x + w x^2, and their error."""
+    test, weights = chosen.test[tests], chosen.weights_of(tests)
+    lengths = (weights * test * test).sum(axis=1)
+    base = (np.column_stack([lengths, -2 * weights * test, weights]) @ powers).astype(np.float32)
+    base += chosen.pool.barriers(tests)
+    return base, NEAR_TIE * lengths + SINGLE_UNDERFLOW
+
+
+class _Sweep:
+    """The queries of some test rows, in single precision. Arrays go by column or move, then by test row."""
+
+    def __init__(
+        self,
+        base: Floats,
+        train: Floats,
+        test: Floats,
+        roots: Floats | None,
+        moves: Moves,
+        error: Floats,
+        k: int,
+    ) -> None:
+        self._base, self._train, self._test, self._roots = base, train, test, roots
+        self._moves, self._error, self._k = moves, error, k
+        self.places: Ints = np.empty((k, *error.shape), dtype=np.intp)
+        self.is_unsure = np.ones(error.shape, dtype=bool)
+
+    def _squared(self, gaps: Floats, queries: tuple[Any, Any]) -> Floats:
+        """Turns training values into their terms of the distance from these columns of these test rows."""
+        gaps -= self._test[queries][..., None]
+        if self._roots is not None:
+            gaps *= self._roots[queries][..., None]
+        gaps *= gaps
+        return gaps
+
+    def add_among_nearest(self, length: int) -> None:
+        k, moves = self._k, self._moves
+        listed, values = _lowest(self._base.copy(), length + 1)
+        listed, bounds = listed[:length].T.astype(np.intp, order="C"), values[length]
+        base = np.take_along_axis(self._base, listed, 1)
+        found = np.empty((k + 1, *self._error.shape), dtype=np.int32)
+        values = np.empty(found.shape, dtype=np.float32)
+        for rows in slices(len(listed), 2 * BLOCK // (length * len(self._train))):
+            distances = self._squared(self._train.take(listed[rows], axis=1), (slice(None), rows))
+            if not moves.are_singles:
+                distances = np.array(
+                    [distances[start:end].sum(axis=0) for start, end in pairwise(moves.bounds)]
+                )
+            distances += base[rows]
+            found[:, :, rows], values[:, :, rows] = _lowest(distances, k + 1)
+        self.places = listed.take(found[:k] + length * np.arange(len(listed)))
+        kept_share = 1 - _SINGLE_ERROR - length * np.finfo(np.float32).eps
+        self.is_unsure = ~(np.minimum(values[k], bounds) * kept_share - values[k - 1] > self._error)
+
+    def try_all(self, join: np.ufunc) -> None:
+        """For the queries that are still unsure. Of equal distances, this takes the earlier row."""
+        k, moves = self._k, self._moves
+        for size in np.unique(moves.sizes).tolist():
+            which, rows = (self.is_unsure & (moves.sizes == size)[:, None]).nonzero()
+            for part in slices(len(rows), 2 * BLOCK // self._base.shape[1]):
+                move, row = which[part], rows[part]
+                distances = self._base.take(row, axis=0)
+                for column in moves.bounds[move] + np.arange(size)[:, None]:
+                    join(
+                        distances,
+                        self._squared(self._train.take(column, axis=0), (column, row)),
+                        out=distances,
+                    )
+                found, values = smallest(distances, k + 1)
+                self.places[:, move, row] = found[:, :k].T
+                margins = values[:, k] * (1 - size * _SINGLE_ERROR) - values[:, k - 1]
+                self.is_unsure[move, row] = ~(margins > self._error[move, row])
