@@ -13,6 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from .._arrays import Floats
+from .._random import matlab, octave
 from .._random.generators import Lecuyer, Twister, Uniforms
 from .._random.rules import Rules
 from .errors import BadType, shown
@@ -65,12 +66,12 @@ class Streams:
         return [[zlib.crc32(state.tobytes())] for state in (uniform, self.normal.state)]
 
 
-_global: dict[Rules, Streams] = {}
+_global = {rules: Streams(rules) for rules in (octave.RULES, matlab.RULES)}
 _private: ContextVar[Mapping[Rules, Streams]] = ContextVar("octstats streams")
 
 
 def current(rules: Rules) -> Streams:
-    return _private.get(_global).get(rules) or _global.setdefault(rules, Streams(rules))
+    return _private.get(_global)[rules]
 
 
 @contextmanager
@@ -87,7 +88,7 @@ def private_streams(keys: Mapping[Rules, Keys], *task: int) -> Iterator[None]:
 def _refresh_unseeded() -> None:
     """Forked processes would otherwise all go on with their parent's numbers."""
     for streams in _global.values():
-        for twister in streams.twisters if streams.touched else ():
+        for twister in streams.twisters:
             if not twister.is_seeded:
                 twister.seed(None)
 

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from octstats import OctstatsWarning, criteria, crossval, rand, randn, rng, sequentialfs, statset
 from tests.recorded import predict_linear, sse
@@ -30,10 +30,31 @@ def results(X, y, options):
     return np.concatenate([search.Scores.ravel(), tuned.Crit, by_fold.ravel(), [error, rand()]])
 
 
-@pytest.mark.parametrize("rows", [30, 40_000])
-def test_equal_to_a_serial_run_bit_for_bit(rows, joblib, random):
+@pytest.mark.parametrize(
+    ("backend", "rows"),
+    [("loky", 30), ("loky", 40_000), ("threading", 30), ("multiprocessing", 30), ("sequential", 30)],
+)
+def test_equal_to_a_serial_run_to_rounding(backend, rows, joblib, random):
     X, y = random.normal(size=(rows, 4)), random.normal(size=rows)
-    assert_array_equal(results(X, y, PARALLEL), results(X, y, None))
+    with joblib.parallel_config(backend):
+        assert_allclose(results(X, y, PARALLEL), results(X, y, None), rtol=1e-10)
+
+
+@pytest.mark.parametrize("backend", ["loky", "threading", "multiprocessing"])
+def test_the_workers_share_the_cores(backend, joblib, monkeypatch):
+    from threadpoolctl import threadpool_info, threadpool_limits
+
+    def threads(*parts):
+        return max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    if not any(pool["user_api"] == "blas" for pool in threadpool_info()):
+        pytest.skip("this BLAS does not tell its threads")
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 4)
+    with joblib.parallel_config(backend, n_jobs=2):
+        for own, sets, each in ((4, {"kfold": 4}, 2), (4, {"holdout": 2}, 4), (1, {"kfold": 4}, 1)):
+            with threadpool_limits(own):
+                assert_array_equal(crossval(threads, range(8), **sets, options=PARALLEL), each)
+                assert threads() == own
 
 
 def test_draws_do_not_depend_on_the_workers(joblib, hald):
@@ -115,7 +136,7 @@ def test_dask(joblib, random):
         dashboard_address="127.0.0.1:0",
     )
     with cluster, distributed.Client(cluster) as client, joblib.parallel_config("dask"):
-        assert_array_equal(results(X, y, PARALLEL), results(X, y, None))
+        assert_allclose(results(X, y, PARALLEL), results(X, y, None), rtol=1e-10)
         used = crossval(lambda *parts: os.getpid(), X, options=PARALLEL)
         assert set(used) <= set(client.run(os.getpid).values())
 

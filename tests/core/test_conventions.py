@@ -1,0 +1,67 @@
+"""What holds for every public function, in both dialects. A new one is covered once it is exported."""
+
+import inspect
+import pickle
+import warnings
+
+import numpy as np
+import pytest
+
+import octstats
+from octstats import matlab
+from octstats._core.dialect import MATLAB, OCTAVE
+from octstats.octave.shared.options import OptionTable
+from tests.recorded import sse
+
+FUNCTIONS = [
+    name
+    for name in octstats.__all__
+    if inspect.isfunction(entry := getattr(octstats, name))
+    or (inspect.isclass(entry) and "dialect" in inspect.signature(entry.__init__).parameters)
+]
+X, y = octstats.load("hald").ingredients, octstats.load("hald").heat
+g = np.arange(13) % 2
+FIRST_ARGUMENTS = [(), (13,), (X,), (X, y), (X, g), (g, y), (g, g), (sse, X, y), (g, y, 1), (y[:5], X, "log")]
+
+
+def parameters(name, module=octstats):
+    return inspect.signature(getattr(module, name)).parameters
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_nargout_is_a_keyword(name):
+    assert parameters(name)["nargout"].kind is inspect.Parameter.KEYWORD_ONLY
+
+
+@pytest.mark.parametrize("module", [octstats, matlab], ids=["octave", "matlab"])
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_unknown_keywords_are_refused_and_known_ones_documented(name, module, monkeypatch):
+    tables, find = set(), OptionTable.find
+
+    def noting_the_table(table, option, *arguments, **keywords):
+        if option == "zzz":
+            tables.add(table)
+        return find(table, option, *arguments, **keywords)
+
+    monkeypatch.setattr(OptionTable, "find", noting_the_table)
+    function, refusals = getattr(module, name), []
+    for arguments in FIRST_ARGUMENTS:
+        with warnings.catch_warnings(action="ignore"), pytest.raises((TypeError, ValueError)) as caught:
+            function(*arguments, zzz=1)
+        if "zzz" in str(caught.value):
+            refusals.append(caught.value)
+    assert refusals, "no call got as far as the keywords; add one to FIRST_ARGUMENTS"
+    assert {(type(error), str(error).partition(":")[0]) for error in refusals} == {(TypeError, name)}
+    options = [option.name for table in tables for option in table.options.values()]
+    assert [option for option in options if option not in function.__doc__] == []
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_is_bound_with_its_signature_and_docstring(name):
+    original, bound = getattr(octstats, name), getattr(matlab, name)
+    assert (bound.__name__, bound.__doc__) == (name, original.__doc__)
+    assert pickle.loads(pickle.dumps(bound)) is bound
+    own, others = dict(parameters(name)), dict(parameters(name, matlab))
+    if "dialect" in own:
+        assert (own.pop("dialect").default, others.pop("dialect").default) == (OCTAVE, MATLAB)
+    assert own == others
