@@ -44,7 +44,7 @@ class Responses(NamedTuple):
 
 @stored
 @dataclass(frozen=True, eq=False)
-class RegressionFit:
+class GlmFit:
     likelihood: Likelihood
     span: Span
     coordinates: Floats
@@ -70,7 +70,7 @@ class RegressionFit:
 
 @stored
 @dataclass(frozen=True)
-class Regression:
+class Glm:
     """A learner. Its `y` is as `Responses.of` takes it."""
 
     likelihood: Likelihood
@@ -82,10 +82,10 @@ class Regression:
     tolerance: float = 0
     most_steps: float = MOST_STEPS
 
-    def fit(self, X: Floats, y: Floats, weights: Floats | None = None) -> RegressionFit:
+    def fit(self, X: Floats, y: Floats, weights: Floats | None = None) -> GlmFit:
         return self.fit_rows(X, Responses.of(y, weights))
 
-    def fit_rows(self, X: Floats, rows: Responses, start: Floats | None = None) -> RegressionFit:
+    def fit_rows(self, X: Floats, rows: Responses, start: Floats | None = None) -> GlmFit:
         """`start` is a linear predictor, less the offset."""
         if not (counted := rows.precisions > 0).all():
             if not counted.any():
@@ -99,9 +99,9 @@ class Regression:
             fit = fit_finite(sample)
         else:
             fit = fit_glm(sample, self.tolerance, self.most_steps, None if start is None else start @ Q)
-        return RegressionFit(self.likelihood, span, fit.coordinates, fit.status)
+        return GlmFit(self.likelihood, span, fit.coordinates, fit.status)
 
-    def _least_squares(self, X: Floats, y: Floats, weights: Floats) -> RegressionFit:
+    def _least_squares(self, X: Floats, y: Floats, weights: Floats) -> GlmFit:
         """The span is orthonormal under the weights, so the coordinates are inner products, refined once."""
         span, A = Span.weighted(X, self.intercept, self.shortest, None if (weights == 1).all() else weights)
         level = weights @ y * span.constant**2 if self.intercept else 0
@@ -110,7 +110,7 @@ class Regression:
         coordinates += (y - A @ (span.transform @ coordinates)) @ A @ span.transform
         if self.intercept:
             coordinates = np.concatenate([[level / span.constant], coordinates])
-        return RegressionFit(self.likelihood, span, coordinates, "converged")
+        return GlmFit(self.likelihood, span, coordinates, "converged")
 
 
 @stored
@@ -118,7 +118,7 @@ class Regression:
 class Analysis:
     """A fit on the rows that it was fitted to. Each statistic is worked out when first asked for."""
 
-    fit: RegressionFit
+    fit: GlmFit
     X: Floats
     rows: Responses
     estimates_dispersion: bool

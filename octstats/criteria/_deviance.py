@@ -13,7 +13,7 @@ from .._core.errors import warn
 from .._models.glm import Model
 from .._models.least_squares import held_out_squared_error
 from .._models.likelihood import Likelihood
-from .._models.regression import Regression, RegressionFit, Responses
+from .._models.regression import Glm, GlmFit, Responses
 from ._criterion import Criterion, finite_where_used
 from ._glm_arguments import likelihood_of, read_distribution, read_link, read_response
 from ._scorers.base import FoldScorer, Problem
@@ -62,12 +62,10 @@ class deviance(Criterion):
         return self, responses
 
     @property
-    def learner(self) -> Regression:
-        return Regression(self.likelihood, finite=True)
+    def learner(self) -> Glm:
+        return Glm(self.likelihood, finite=True)
 
-    def loss_of_fit(
-        self, fitted: RegressionFit, X: Floats, y: Floats, weights: Floats | None = None
-    ) -> float:
+    def loss_of_fit(self, fitted: GlmFit, X: Floats, y: Floats, weights: Floats | None = None) -> float:
         if fitted.status == "unconverged":
             warn("deviance: a fit did not converge, so its loss is NaN; try another link")
             return math.nan

@@ -16,7 +16,7 @@ from ..._core.struct import Struct
 from ..._core.variables import table_or_matrix
 from ..._models.glm import Status
 from ..._models.links import LINKS
-from ..._models.regression import Analysis, Regression, Responses
+from ..._models.regression import Analysis, Glm, Responses
 from ...criteria._glm_arguments import likelihood_of, read_distribution, read_link
 from ..shared.options import Option, OptionTable, output_count
 from ..shared.rows import complete_rows, read_responses, with_gaps
@@ -116,7 +116,7 @@ def glmfit(
         X=X, y=given.y, trials=given.trials, Weights=given.weights, Offset=given.offset
     )
     rows, settings = Responses(*parts), options["Options"]
-    learner = Regression(likelihood, constant, tolerance=settings["TolX"], most_steps=settings["MaxIter"])
+    learner = Glm(likelihood, constant, tolerance=settings["TolX"], most_steps=settings["MaxIter"])
     fit = learner.fit_rows(predictors, rows, _start(options["B0"], predictors, constant))
     estimated = likelihood.family.has_dispersion if options["EstDisp"] is None else options["EstDisp"]
     analysis, b = Analysis(fit, predictors, rows, estimated), column_like(fit.coefficients, y)
