@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from abc import ABCMeta
 from typing import Any, TypeVar, cast
 
 from .dialect import Dialect
@@ -9,7 +10,7 @@ from .dialect import Dialect
 F = TypeVar("F")
 
 
-class _StandIn(type):
+class _StandIn(ABCMeta):
     """A bound class makes instances of the class it was bound from, so it must also own to them."""
 
     def __instancecheck__(cls, instance: object) -> bool:
@@ -19,7 +20,8 @@ class _StandIn(type):
 def bound_to(dialect: Dialect, module: str, original: F) -> F:
     """`original` as a name of `module`, with another default dialect. What has none is left as it is."""
     function = original.__init__ if isinstance(original, type) else original  # type: ignore[misc]
-    if not inspect.isfunction(function) or "dialect" not in inspect.signature(function).parameters:
+    own = inspect.signature(function).parameters.get("dialect") if inspect.isfunction(function) else None
+    if own is None or own.kind is not own.KEYWORD_ONLY:
         return original
     call = cast(Any, original)
 

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
+from .._arrays import Floats
 from .._random import matlab, octave
-from .._random.generators import Uniforms
+from .._random.generators import Twister, Uniforms
 from .._random.rules import Rules
-from .errors import warn
+from .errors import BadType, shown, warn
 from .pickling import stored
-from .scalars import one_of
-from .streams import Streams, current, uniforms_of
+from .scalars import integer, is_default, one_of
+from .streams import Streams, current, seed_key
 
 
 @stored
@@ -56,9 +59,22 @@ class Dialect:
     def streams(self) -> Streams:
         return current(self.rules)
 
+    def random(self, size: int, /) -> Floats:
+        """Uniforms from the current stream, even if a user's function has reseeded it meanwhile."""
+        return self.streams.uniform.random(size)
+
     def uniforms(self, rng: object = None) -> Uniforms:
-        """This dialect's stream, or the private one that the keyword `rng` asks for."""
-        return uniforms_of(self.rules, rng)
+        """This dialect's stream, or the private one that the keyword `rng` asks for.
+
+        The result may itself be handed on as `rng`.
+        """
+        if is_default(rng) or isinstance(rng, Dialect):
+            return self
+        if isinstance(rng, np.random.Generator | Twister):
+            return rng
+        if not isinstance(rng, int | float | np.number):
+            raise BadType(f"rng must be an integer seed or a numpy Generator, not {shown(rng)}")
+        return Twister(self.rules.key(seed_key([integer(rng, "rng", 0)])))
 
     def warn_if_unknown(self, caller: str, draw: str) -> None:
         """Once after each seeding, which is when a user can expect the original's numbers again."""

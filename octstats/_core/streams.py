@@ -6,18 +6,14 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
-from .._arrays import Floats
 from .._random import matlab, octave
 from .._random.generators import Lecuyer, Twister, Uniforms
 from .._random.rules import Rules
-from .errors import BadType, shown
-from .scalars import integer, is_default
 
 Seed: TypeAlias = "int | np.random.Generator | Uniforms | None"
 Keys: TypeAlias = Sequence[Sequence[int]]
@@ -102,28 +98,7 @@ def seed_key(numbers: Sequence[float]) -> list[int]:
     return [min(max(math.floor(x + 0.5), 0), 2**32 - 1) if math.isfinite(x) else 0 for x in numbers]
 
 
-@dataclass(frozen=True)
-class _Current:
-    """Follows the current uniform stream, even if a user's function reseeds it."""
-
-    rules: Rules
-
-    def random(self, size: int, /) -> Floats:
-        return current(self.rules).uniform.random(size)
-
-
-def uniforms_of(rules: Rules, rng: object) -> Uniforms:
-    """The stream that the keyword `rng` asks for. One that was made here may be handed on as `rng`."""
-    if is_default(rng) or isinstance(rng, _Current):
-        return _Current(rules)
-    if isinstance(rng, np.random.Generator | Twister):
-        return rng
-    if not isinstance(rng, int | float | np.number):
-        raise BadType(f"rng must be an integer seed or a numpy Generator, not {shown(rng)}")
-    return Twister(rules.key(seed_key([integer(rng, "rng", 0)])))
-
-
 def uniforms_for(rng: object) -> Uniforms:
-    from .._random.octave import RULES
+    from .dialect import OCTAVE
 
-    return uniforms_of(RULES, rng)
+    return OCTAVE.uniforms(rng)

@@ -16,8 +16,7 @@ from tests.recorded import sse
 FUNCTIONS = [
     name
     for name in octstats.__all__
-    if inspect.isfunction(entry := getattr(octstats, name))
-    or (inspect.isclass(entry) and "dialect" in inspect.signature(entry.__init__).parameters)
+    if inspect.isfunction(getattr(octstats, name)) or getattr(matlab, name) is not getattr(octstats, name)
 ]
 X, y = octstats.load("hald").ingredients, octstats.load("hald").heat
 g = np.arange(13) % 2
@@ -52,7 +51,7 @@ def test_unknown_keywords_are_refused_and_known_ones_documented(name, module, mo
             refusals.append(caught.value)
     assert refusals, "no call got as far as the keywords; add one to FIRST_ARGUMENTS"
     assert {(type(error), str(error).partition(":")[0]) for error in refusals} == {(TypeError, name)}
-    options = [option.name for table in tables for option in table.options.values()]
+    options = [option.name for table in tables for option in table.options.values() if option.listed]
     assert [option for option in options if option not in function.__doc__] == []
 
 

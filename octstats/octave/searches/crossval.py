@@ -28,6 +28,7 @@ from ..._core.sets import SetCalls, Validation
 from ..._core.streams import Seed
 from ...criteria._criterion import Criterion
 from ...criteria._scoring import BuiltInScorer
+from ..shared.model import Model
 from ..shared.options import Option, OptionTable, output_count, split_at_options
 from ..shared.partition_arguments import (
     at_most_one,
@@ -60,20 +61,22 @@ SetJob = Callable[[Validation], SetCalls]
 
 @public
 def crossval(
-    fun: Callable[..., Any] | str,
+    fun: Callable[..., Any] | str | Model,
     *arguments: Any,
     nargout: int = 1,
     rng: Seed = None,
     dialect: Dialect = OCTAVE,
     **keywords: Any,
 ) -> Any:
-    """Evaluate a function on each test set, or estimate a prediction error.
+    """Evaluate a function on each test set, estimate a prediction error, or cross-validate a model.
 
     Parameters
     ----------
-    fun : callable, 'mse' or 'mcr'
+    fun : callable, 'mse', 'mcr' or model
         ``fun(train parts..., test parts...)`` is called once per test set. With 'mse' or 'mcr' the last
         data argument is the response y, and ``Predfun(Xtrain..., ytrain, Xtest...)`` predicts it.
+        A model, as from `fitcdiscr`, takes no data: the options and the result are those of its
+        ``crossval`` method.
     *arguments
         The data, each with n rows, then name/value pairs.
 
@@ -111,13 +114,13 @@ def crossval(
     >>> crossval("mcr", y, y, "Predfun", lambda Xtrain, ytrain, Xtest: np.ones(len(Xtest)), "Leaveout", 1)
     0.2
     """
+    if isinstance(fun, Model):
+        return fun.crossval(*arguments, rng=rng, nargout=nargout, **keywords)
     output_count(nargout)
     if not isinstance(fun, str) and (not callable(fun) or not (arguments or keywords)):
         raise BadType(
             "the first argument must be a model, as from fitcdiscr, or else a function, 'mse' or 'mcr' with "
             f"data after it, not {shown(fun)}"
-            + "; wrap it in criteria.estimator(model)"
-            * hasattr(fun, "fit")
         )
     values, pairs = split_at_options(arguments)
     options = OPTIONS.parse(pairs, keywords, dialect)

@@ -31,6 +31,8 @@ class Option:
     """Those of a struct that is its value. `convert` then takes the dialect as a third argument."""
     words: Sequence[str] = ()
     """The lower-case words that its value may be cut from, where `convert` has no `words` of its own."""
+    listed: bool = True
+    """False for an option that is known only so that it can be refused with a reason."""
 
 
 class OptionTable:
@@ -66,7 +68,8 @@ class OptionTable:
         )
         if close:
             return f"write {' or '.join(repr(self.options[full].name) for full in close)} in full"
-        return f"the options are {', '.join(self._defaults)}"
+        listed = (option.name for option in self.options.values() if option.listed)
+        return f"the options are {', '.join(listed) or 'none'}"
 
     def given(
         self, pairs: Sequence[Any], keywords: Mapping[str, Any], dialect: Dialect = OCTAVE
