@@ -78,6 +78,15 @@ def test_holdout():
     assert rows_of(m.test(m.cvpartition(10, "Holdout", 0.3))) == [4, 9, 10]
 
 
+def test_discriminants_of_the_sepals(iris):
+    X, species = iris
+    c = m.cvpartition(species, "KFold", 10)
+    models = (m.fitcdiscr(X[:, :2], species, "DiscrimType", kind) for kind in ("linear", "quadratic"))
+    assert [m.kfoldLoss(m.crossval(model, "CVPartition", c)) for model in models] == pytest.approx(
+        [0.2, 0.22]
+    )
+
+
 # The rules, one number at a time
 
 
@@ -261,6 +270,13 @@ def test_a_partition_keeps_its_dialect_wherever_it_goes():
     assert_array_equal(folds_of(c.repartition(9)), 1 + randperm(np.random.RandomState(9), 30) % 3)
     assert octstats.rng() == octave_state
     assert "TestSize: 1 1" in str(pickle.loads(pickle.dumps(m.cvpartition("Custom", [1, 2]))))
+
+
+def test_a_model_keeps_its_dialect(iris):
+    model = pickle.loads(pickle.dumps(m.fitcdiscr(*iris)))
+    c = octstats.crossval(model, "kf", 4).Partition
+    assert isinstance(c, m.cvpartition)
+    assert_array_equal(folds_of(c), folds_of(m.cvpartition(iris[1], "KFold", 4, rng=0)))
 
 
 def test_crossval_gives_one_vector():

@@ -33,7 +33,7 @@ def bound_to(dialect: Dialect, module: str, original: F) -> F:
         members = {"__new__": lambda cls, *arguments, **keywords: entry(*arguments, **keywords)}
         result: Any = _StandIn(call.__name__, (original,), {**members, "__doc__": call.__doc__})
     else:
-        result = functools.wraps(function)(entry)
+        result = functools.wraps(call)(entry)
     signature = inspect.signature(call)
     result.__module__ = module
     result.__signature__ = signature.replace(

@@ -1,5 +1,8 @@
 """Data as people hold it gives the clean array's result, or a message that names the cause."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -77,7 +80,7 @@ CALLS = {
     "cvpartition": lambda X, y, g: oc.cvpartition(g, "HoldOut", 0.3).test(),
     "groups": lambda X, y, g: oc.cvpartition(30, "KFold", 3, "GroupingVariables", X).test(),
     "custom": lambda X, y, g: oc.cvpartition("CustomPartition", g).test(),
-    "regress": lambda X, y, g: oc.regress(y, X, nargout=5)[4],
+    "regress": lambda X, y, g: oc.regress(y, X, nargout=4)[3],
     "ridge": lambda X, y, g: oc.ridge(y, X, 1),
     "glmfit": lambda X, y, g: oc.glmfit(X, y, "poisson", offset=g),
     "glmval": lambda X, y, g: oc.glmval([1, 2, 3, 4], X, "identity", offset=y),
@@ -182,3 +185,22 @@ def test_frames_by_name(hald):
     assert pandas().DataFrame(oc.summary(oc.cvpartition(heat > 95, "KFold", 2))).shape == (10, 5)
     with pytest.raises(TypeError, match=r"frame\[c.test\(1\)\]"):
         frame[oc.cvpartition(13).test]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_a_sparse_matrix_that_memory_cannot_hold():
+    code = """
+import resource, numpy, scipy.sparse, octstats
+resource.setrlimit(resource.RLIMIT_AS, (2**33, 2**33))
+for shape in ((2**15, 2**15), (2**19, 2**10)):
+    X, y = scipy.sparse.coo_array(shape), numpy.arange(shape[0])
+    search = lambda X: octstats.sequentialfs(octstats.criteria.least_squares(), X, y)
+    for call in (octstats.zscore, search):
+        try:
+            call(X)
+        except ValueError as error:
+            print(error)
+"""
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert [line.partition(":")[0] for line in printed.splitlines()] == ["zscore", "sequentialfs"] * 2
+    assert printed.count("not enough memory to work on a dense copy") == 4
