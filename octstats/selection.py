@@ -2,19 +2,29 @@
 
 Everything here counts from 0. ``x`` is a matrix of shape (n, p), ``y`` a vector of length n, ``k`` the
 number of folds, ``f`` a fold number, ``l`` a penalty and ``ls`` a vector of them. Folds are contiguous
-blocks, never random. The penalty applies to every column, so an intercept is a column of ones that you
-add, and it is shrunk too.
+blocks, never random. pandas arguments that hold the same row labels must hold them in the same order.
+
+**No function here fits an intercept**, and the penalty shrinks every column, even one of ones. Unless y
+and the columns have mean 0, add a column of a large constant, such as 1e6: its coefficient is then so
+small that the penalty misses it, and 1e6 times that coefficient is the intercept. `octstats.ridge`,
+`octstats.criteria.ridge` and `octstats.plots.validation_curve` fit one themselves.
 
 Examples
 --------
 >>> import numpy as np
->>> from octstats.selection import bestPenalty, crossError, foldIds
+>>> from octstats.selection import bestPenalty, crossError, foldIds, tunedRidge
 >>> x = np.column_stack([np.ones(6), np.arange(6)])
 >>> y = [1.1, 2.9, 5.2, 6.8, 9.1, 11.0]
 >>> foldIds(x, 3)
 array([0, 0, 1, 1, 2, 2])
 >>> round(crossError(0.1, x, y, 3), 6), bestPenalty([0.01, 1, 100], x, y, 3)
 (0.042582, 0.01)
+
+With an intercept that is not shrunk, a huge penalty leaves the mean of y:
+
+>>> b = tunedRidge([1e6], np.column_stack([np.full(6, 1e6), np.arange(6)]), y, 3)
+>>> round(1e6 * float(b[0]), 2)
+6.02
 """
 
 import math
@@ -24,8 +34,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Floats, Ints, Mask
-from ._core.data import as_array, check_same_rows, column_like, finite, float_matrix, float_vector
+from ._core.data import (
+    as_array,
+    check_same_rows,
+    column_like,
+    finite,
+    finite_matrix,
+    finite_vector,
+    float_matrix,
+    float_vector,
+)
 from ._core.errors import BadType, BadValue, public, shown
+from ._core.frames import by_label, check_aligned, column_names
 from ._core.labels import encode
 from ._core.partition import slices
 from ._core.scalars import count, integer, real
@@ -84,6 +104,7 @@ def _classes(g: Any) -> Ints:
 
 
 def _within_class(x: Any, g: Any) -> Ints:
+    check_aligned(x=x, g=g)
     classes = _classes(g)
     if len(classes) != _rows(x):
         raise BadValue(f"x has {_rows(x)} rows but g has {len(classes)}")
@@ -95,11 +116,12 @@ def _within_class(x: Any, g: Any) -> Ints:
     return places
 
 
-def _problem(x: Any, y: Any) -> tuple[Floats, Floats]:
+def read_problem(x: Any, y: Any) -> tuple[Floats, Floats]:
     """x as a matrix and y as a column, both finite."""
+    check_aligned(x=x, y=y)
     X, Y = float_matrix(x, "x"), float_vector(y, "y")
     check_same_rows(x=X, y=Y)
-    return finite(X, "x"), finite(Y, "y")[:, None]
+    return finite(X, "x", x), finite(Y, "y", y)[:, None]
 
 
 def _fold_residuals(l: object, X: Floats, Y: Floats, block: slice, rows: slice) -> Floats:
@@ -117,7 +139,7 @@ def _fold_error(l: object, X: Floats, Y: Floats, k: object, f: object) -> float:
 
 def _grid(ls: Any, x: Any, y: Any, k: object) -> tuple[Floats, Floats]:
     penalties = checked_penalties(ls, "ls")
-    return penalties, grid_errors(penalties, *_problem(x, y), count(k, "k"))
+    return penalties, grid_errors(penalties, *read_problem(x, y), count(k, "k"))
 
 
 def _scores(s: Any) -> Floats:
@@ -201,9 +223,10 @@ def earlier(x: ArrayLike) -> Mask:
 
 @public
 def heldRidge(l: float, x: ArrayLike, y: ArrayLike, w: ArrayLike) -> Floats:
-    """Ridge coefficients with row weights ``w``: the solution of (X'WX + l I) b = X'Wy."""
-    X, Y = _problem(x, y)
-    weights = finite(float_vector(w, "w"), "w")
+    """Ridge coefficients with row weights ``w``: the solution of (X'WX + l I) b = X'Wy. No intercept."""
+    check_aligned(x=x, y=y, w=w)
+    X, Y = read_problem(x, y)
+    weights = finite_vector(w, "w")
     check_same_rows(x=X, w=weights)
     if (weights < 0).any():
         raise BadValue(f"w must be at least 0, not {weights.min()}")
@@ -216,21 +239,21 @@ def heldRidge(l: float, x: ArrayLike, y: ArrayLike, w: ArrayLike) -> Floats:
 
 @public
 def foldResidual(l: float, x: ArrayLike, y: ArrayLike, k: int, f: int) -> Floats:
-    """The residuals on all rows of the ridge fitted without fold f."""
-    X, Y = _problem(x, y)
+    """The residuals on all rows of the ridge, with no intercept, fitted without fold f."""
+    X, Y = read_problem(x, y)
     return column_like(_fold_residuals(l, X, Y, _block(len(X), k, f), slice(None)), y)
 
 
 @public
 def foldError(l: float, x: ArrayLike, y: ArrayLike, k: int, f: int) -> float:
-    """The mean squared error on fold f of the ridge fitted without it; 0 for an empty fold."""
-    return _fold_error(l, *_problem(x, y), k, f)
+    """The mean squared error on fold f of the ridge fitted without it (no intercept); 0 for an empty fold."""
+    return _fold_error(l, *read_problem(x, y), k, f)
 
 
 @public
 def cvLoop(f: int, l: float, x: ArrayLike, y: ArrayLike, k: int, run: float) -> float:
-    """``run`` plus the errors of the first f folds."""
-    X, Y = _problem(x, y)
+    """``run`` plus the errors of the first f folds. No intercept is fitted."""
+    X, Y = read_problem(x, y)
     return float(
         real(run, "run") + math.fsum(_fold_error(l, X, Y, k, fold) for fold in range(integer(f, "f", 0)))
     )
@@ -238,39 +261,40 @@ def cvLoop(f: int, l: float, x: ArrayLike, y: ArrayLike, k: int, run: float) -> 
 
 @public
 def crossError(l: float, x: ArrayLike, y: ArrayLike, k: int) -> float:
-    """The mean of the k fold errors. k may not exceed n."""
+    """The mean of the k fold errors, with no intercept. k may not exceed n."""
     return float(_grid(checked_penalty(l, "l"), x, y, k)[1][0])
 
 
 @public
 def gridErrors(ls: ArrayLike, x: ArrayLike, y: ArrayLike, k: int) -> Floats:
-    """`crossError` for each penalty. Each fold is factored once."""
+    """`crossError` for each penalty, so with no intercept. Each fold is factored once."""
     return _grid(ls, x, y, k)[1]
 
 
 @public
 def gridBest(ls: ArrayLike, x: ArrayLike, y: ArrayLike, k: int) -> Mask:
-    """The mask of the penalties with the lowest error."""
+    """The mask of the penalties with the lowest error. No intercept is fitted."""
     errors = _grid(ls, x, y, k)[1]
     return np.asarray(errors == errors.min())
 
 
 @public
 def bestPenalty(ls: ArrayLike, x: ArrayLike, y: ArrayLike, k: int) -> float:
-    """The penalty with the lowest error, or the mean of those that tie."""
+    """The penalty with the lowest error, or the mean of those that tie. No intercept is fitted."""
     return best_penalty(*_grid(ls, x, y, k))
 
 
 @public
 def tunedRidge(ls: ArrayLike, x: ArrayLike, y: ArrayLike, k: int) -> Floats:
-    """Ridge coefficients from all rows, with `bestPenalty`."""
-    X, Y = _problem(x, y)
+    """Ridge coefficients from all rows, with `bestPenalty`. No intercept is fitted."""
+    X, Y = read_problem(x, y)
     return column_like(ridge_coefficients(X, Y, best_penalty(*_grid(ls, X, Y, k)))[:, 0], y)
 
 
 @public
 def gridAt(ls: ArrayLike, ids: ArrayLike, j: int) -> float:
     """The sum of the penalties whose id is j."""
+    check_aligned(ls=ls, ids=ids)
     penalties, numbers = float_vector(ls, "ls"), float_vector(ids, "ids")
     check_same_rows(ls=penalties, ids=numbers)
     return float(penalties[numbers == real(j, "j")].sum())
@@ -280,7 +304,9 @@ def gridAt(ls: ArrayLike, ids: ArrayLike, j: int) -> float:
 def gridLoop(
     j: int, ls: ArrayLike, ids: ArrayLike, x: ArrayLike, y: ArrayLike, k: int, acc: ArrayLike
 ) -> Floats:
-    """``acc``, plus the error of `gridAt` at each place whose id is below j."""
+    """``acc``, plus the error of `gridAt` at each place whose id is below j. No intercept is fitted."""
+    check_aligned(ls=ls, ids=ids, acc=acc)
+    check_aligned(x=x, y=y)
     penalties, numbers, totals = (
         float_vector(ls, "ls"),
         float_vector(ids, "ids"),
@@ -297,14 +323,14 @@ def gridLoop(
 @public
 def spreadScore(x: ArrayLike) -> Floats:
     """The sample variance of each column."""
-    X = finite(float_matrix(x, "x"), "x")
+    X = finite_matrix(x, "x")
     return _moments(X, np.zeros(len(X)))[0]
 
 
 @public
 def alignScore(x: ArrayLike, y: ArrayLike) -> Floats:
     """How strongly each column moves with y: ``(n - 1) / n * abs(corr) * std(y)``, or 0 if constant."""
-    X, Y = _problem(x, y)
+    X, Y = read_problem(x, y)
     variances, products = _moments(X, Y[:, 0] - Y.sum() / max(len(Y), 1))
     return np.asarray(np.abs(products) / (len(X) * np.sqrt(np.where(variances > 0, variances, 1))))
 
@@ -332,8 +358,8 @@ def keepBest(s: ArrayLike, k: int) -> Mask:
 
 @public
 def keptColumns(x: ArrayLike, m: ArrayLike) -> Array:
-    """A copy of x with zeros in the columns outside the mask m."""
-    X, mask = float_matrix(x, "x"), float_vector(m, "m")
+    """A copy of x with zeros in the columns outside the mask m. A Series is matched by label."""
+    X, mask = float_matrix(x, "x"), float_vector(by_label(m, column_names(x), "m"), "m")
     if len(mask) != X.shape[1] or ((mask != 0) & (mask != 1)).any():
         raise BadValue(
             f"m must be a mask with one 0 or 1 for each of the {X.shape[1]} columns, not {shown(m)}"

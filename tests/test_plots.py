@@ -4,20 +4,18 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from octstats import criteria, cvpartition, plots, selection, sequentialfs
+from octstats import criteria, cvpartition, plots, selection, sequentialfs, zscore
+from tests.drawn import new_axes, texts
+from tests.refusals import assert_refused
 
 
 @pytest.fixture
 def ax():
-    return pytest.importorskip("matplotlib.figure").Figure().subplots()
+    return new_axes()
 
 
 def history_of(X, y, **options):
     return sequentialfs(criteria.least_squares(), X, y, cv=13, nargout=2, **options)[1]
-
-
-def texts(labels):
-    return [label.get_text() for label in labels]
 
 
 def test_criterion(ax, hald):
@@ -50,11 +48,44 @@ def test_folds(ax, rows):
     assert texts(ax.get_legend().texts)[-2:] == ["class 0", "class 1"]
 
 
-def test_validation_curve(ax, hald):
-    assert plots.validation_curve([10, 0, 1], *hald, 4, ax) is ax
+def test_validation_curve_without_an_intercept(ax, hald):
+    assert plots.validation_curve([10, 0, 1], *hald, 4, ax, intercept=False) is ax
     assert_allclose(
         ax.lines[0].get_ydata(), [selection.crossError(penalty, *hald, 4) for penalty in (0, 1, 10)]
     )
+
+
+def test_validation_curve_fits_an_intercept_on_each_training_set(ax, hald):
+    X, y = zscore(hald[0]), hald[1]
+    A, folds, penalties = np.column_stack([np.ones(13), X]), np.arange(13) * 4 // 13, [0.01, 0.1, 1, 100]
+
+    def error(penalty, test):
+        b = np.linalg.solve(A[~test].T @ A[~test] + np.diag([0, *[penalty] * 4]), A[~test].T @ y[~test])
+        return np.mean((y[test] - A[test] @ b) ** 2)
+
+    expected = [np.mean([error(penalty, folds == fold) for fold in range(4)]) for penalty in penalties]
+    plots.validation_curve(penalties, X, y, 4, ax)
+    assert_allclose(ax.lines[0].get_ydata(), expected)
+    assert ax.lines[1].get_xdata()[0] == penalties[np.argmin(expected)]
+    # The recipe in the Selection module's docstring.
+    assert_allclose(selection.gridErrors(penalties, A * [1e6, 1, 1, 1, 1], y, 4), expected, rtol=1e-7)
+
+
+def test_pandas_labels(ax, hald):
+    pd = pytest.importorskip("pandas")
+    y = pd.Series(hald[1])
+    assert_refused(
+        lambda: plots.validation_curve([1], pd.DataFrame(hald[0]), y.sort_values(), 4),
+        ValueError,
+        "validation_curve",
+        "different orders",
+    )
+    classes = pd.Series(pd.Categorical(["low", "high"] * 3, ["low", "med", "high"]))
+    assert_refused(
+        lambda: plots.folds(cvpartition(6), classes, classes[::-1]), ValueError, "folds", "different orders"
+    )
+    plots.folds(cvpartition(6), classes, ax=ax)
+    assert texts(ax.get_legend().texts)[-3:] == ["class low", "class med", "class high"]
 
 
 def test_refusals(hald, monkeypatch):

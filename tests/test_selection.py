@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from octstats import selection as s
 from tests import hard_data
+from tests.refusals import assert_refused
 
 X = np.column_stack([np.ones(6), np.arange(6)])
 Y = np.array([1.1, 2.9, 5.2, 6.8, 9.1, 11.0])
@@ -101,3 +102,32 @@ def test_grid_against_high_precision(family, random):
             expected += [float(mpmath.norm(t - T * fit) ** 2) / len(t) / 3 for fit in fits]
     assert_allclose(s.gridErrors(penalties, x, y, 3), expected, rtol=1e-9)
     assert_allclose([s.cvLoop(3, penalty, x, y, 3, 0) / 3 for penalty in penalties], expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "stratified(x, v, 2)", "withinClass(x, v)", "heldRidge(1, x, v, Y)", "heldRidge(1, x, Y, v)",
+        "foldResidual(1, x, v, 3, 0)", "foldError(1, x, v, 3, 0)", "cvLoop(1, 1, x, v, 3, 0)",
+        "crossError(1, x, v, 3)", "gridErrors(LS, x, v, 3)", "gridBest(LS, x, v, 3)",
+        "bestPenalty(LS, x, v, 3)", "tunedRidge(LS, x, v, 3)", "gridAt(x[1], v, 1)", "alignScore(x, v)",
+        "gridLoop(1, LS, [0, 1, 2], x, v, 3, LS)", "gridLoop(1, x[1], v, X, Y, 3, Y)",
+    ],
+)  # fmt: skip
+def test_rows_in_another_order_are_refused(call):
+    pd = pytest.importorskip("pandas")
+    names = {**vars(s), "X": X, "Y": Y, "LS": LS, "x": pd.DataFrame(X), "v": pd.Series(Y)[::-1]}
+    assert_refused(lambda: eval(call, names), ValueError, call.partition("(")[0], "different orders")
+    assert_array_equal(
+        eval(call, names | {"v": pd.Series(Y, index=list("uvwxyz"))}), eval(call, names | {"v": Y})
+    )
+
+
+def test_pandas_labels():
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    assert_array_equal(s.keptColumns(frame, pd.Series({"b": True, "a": False})), X * [0, 1])
+    classes = pd.Categorical(list("hllhlh"), list("lmh"))
+    assert s.withinClass(X, classes).tolist() == [0, 0, 1, 1, 2, 2]
+    frame.loc[1:2, "b"] = np.nan
+    assert_refused(lambda: s.alignScore(frame, Y), ValueError, "alignScore", "'b'; drop or fill the 2 rows")

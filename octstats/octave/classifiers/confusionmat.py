@@ -1,16 +1,20 @@
 """The confusion matrix."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, overload
 
 import numpy as np
 
 from ..._arrays import Array, Ints
 from ..._core.data import check_same_rows
-from ..._core.errors import BadValue, public, shown
-from ..._core.labels import MISSING, encode, encode_together
+from ..._core.dialect import OCTAVE, Dialect
+from ..._core.errors import BadValue, public
+from ..._core.frames import check_aligned
+from ..._core.labels import MISSING, Order, encode, encode_together
 from ..shared.options import Option, OptionTable, output_count, outputs
 
 OPTIONS = OptionTable(Option("Order"))
+_MOST_CLASSES = 2**15
 
 
 @overload
@@ -22,7 +26,9 @@ def confusionmat(
     group: Any, grouphat: Any, *pairs: Any, nargout: Literal[2], **keywords: Any
 ) -> tuple[Ints, Array]: ...
 @public
-def confusionmat(group: Any, grouphat: Any, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
+def confusionmat(
+    group: Any, grouphat: Any, *pairs: Any, nargout: int = 1, dialect: Dialect = OCTAVE, **keywords: Any
+) -> Any:
     """Count rows by true class (down) and predicted class (across).
 
     Parameters
@@ -30,8 +36,9 @@ def confusionmat(group: Any, grouphat: Any, *pairs: Any, nargout: int = 1, **key
     group, grouphat : shape (n,)
         The true and the predicted labels. A row where either is missing is not counted.
     *pairs, **keywords
-        ``'Order', labels`` gives the classes and their order; it must hold every label. By default numbers
-        are ascending and text is in order of first appearance, so give it whenever matrices are added up.
+        ``'Order', labels`` gives the classes and their order; rows of any other class are not counted. By
+        default a categorical has all its levels in its own order, numbers are ascending, and text is in
+        order of first appearance. So give it, or a categorical, whenever matrices are added up.
     nargout : {1, 2}
 
     Returns
@@ -47,17 +54,25 @@ def confusionmat(group: Any, grouphat: Any, *pairs: Any, nargout: int = 1, **key
            [0, 1]])
     """
     wanted = output_count(nargout, 2)
-    order = OPTIONS.parse(pairs, keywords)["Order"]
-    true, predicted = encode_together({"group": group, "grouphat": grouphat}, "octave")
-    check_same_rows(group=true.codes, grouphat=predicted.codes)
+    listed = OPTIONS.parse(pairs, keywords, dialect)["Order"]
+    return outputs(wanted, *counted({"group": group, "grouphat": grouphat}, "octave", listed))
+
+
+def counted(labels: Mapping[str, Any], order: Order, listed: Any = None) -> tuple[Ints, Array]:
+    """The matrix and its classes, from the named true and predicted labels."""
+    check_aligned(**labels)
+    true, predicted = encode_together(labels, order, keep_unused=True)
     levels, rows, columns = true.levels, true.codes, predicted.codes
-    counted = (rows != MISSING) & (columns != MISSING)
-    if order is not None:
-        given = encode(order, "Order", "appearance")
+    check_same_rows(**dict(zip(labels, (rows, columns))))
+    if listed is not None:
+        given = encode(listed, "Order", "appearance")
         if len(given.levels) != len(given.codes):
             raise BadValue("Order must list each class once, and no missing label")
-        if lacking := set(levels.tolist()) - set(given.levels.tolist()):
-            raise BadValue(f"Order lacks the class {shown(min(lacking))}")
+        true.check_comparable(given, "the labels and Order")
         levels, rows, columns = given.levels, true.codes_in(given.levels), predicted.codes_in(given.levels)
-    counts = np.bincount((rows * len(levels) + columns)[counted], minlength=len(levels) ** 2)
-    return outputs(wanted, counts.reshape(len(levels), len(levels)), levels)
+    if len(levels) > _MOST_CLASSES:
+        raise BadValue(
+            f"there are {len(levels)} classes, past the limit of {_MOST_CLASSES}; are these scores?"
+        )
+    cells = (rows * len(levels) + columns)[(rows != MISSING) & (columns != MISSING)]
+    return np.bincount(cells, minlength=len(levels) ** 2).reshape(len(levels), len(levels)), levels

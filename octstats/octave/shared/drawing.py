@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..._arrays import Floats
 from ..._core.errors import BadType, import_extra, shown
 from ..._core.labels import level_text
 
@@ -55,3 +56,11 @@ def label_ticks(axis: Any, places: ArrayLike, labels: Sequence[str], most: int =
     widest = max(len(line) for text in texts for line in text.split("\n"))
     collide = axis.axis_name == "x" and len(texts) * (widest + 1) > _LETTERS_ACROSS
     axis.set_ticks(np.asarray(places)[kept][::-1], texts, rotation=90 if collide else 0)
+
+
+def penalty_scale(ax: "Axes", penalties: Floats) -> None:
+    """A logarithmic x axis that can also show 0."""
+    if penalties.min() > 0:
+        ax.set_xscale("log")
+    elif penalties.max() > 0:
+        ax.set_xscale("symlog", linthresh=penalties[penalties > 0].min())
