@@ -1,0 +1,147 @@
+"""Student's t tests of two means, and correlations with their p-values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._arrays import Floats
+from .._core.data import all_finite
+
+# Sums over the rows that two columns share are trusted if centring leaves this share of their squares.
+_LEAST_SHARE = 1e-4
+
+
+def t_probability(t: Floats, df: Floats | float, tail: str) -> Floats:
+    from scipy.special import stdtr
+
+    return np.asarray(2 * stdtr(df, -np.abs(t)) if tail == "both" else stdtr(df, t if tail == "left" else -t))
+
+
+def _deviations(X: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each column's count and mean, less NaN, and its deviations: 0 for NaN, and all 0 if it is constant."""
+    if all_finite(X):
+        origin, counts, missing = X[0], np.full(X.shape[1], float(len(X))), None
+    else:
+        missing = np.isnan(X)
+        origin, counts = (
+            X[missing.argmin(axis=0), np.arange(X.shape[1])],
+            len(X) - missing.sum(axis=0, dtype=float),
+        )
+    shifted = X - origin
+    if missing is not None:
+        shifted[missing] = 0
+    means = np.ones(len(X)) @ shifted / counts
+    shifted -= means
+    if missing is not None:
+        shifted[missing] = 0
+    return counts, origin + means, shifted
+
+
+def _squares(deviations: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", deviations, deviations))
+
+
+@dataclass(frozen=True)
+class MeanDifference:
+    """For each column, the mean of x less that of y."""
+
+    estimate: Floats
+    se: Floats
+    df: Floats
+    sd: Floats
+    """Pooled, or a row for each sample."""
+
+
+def mean_difference(x: Floats, y: Floats, pooled: bool) -> MeanDifference:
+    """Without pooling, the degrees of freedom are Welch and Satterthwaite's."""
+    summaries = [(n, mean, _squares(deviations)) for n, mean, deviations in map(_deviations, (x, y))]
+    counts, means, squares = np.array(summaries).swapaxes(0, 1)
+    if pooled:
+        df = np.maximum(counts.sum(axis=0) - 2, 0)
+        variances = squares.sum(axis=0) / df
+        shares = variances / counts
+    else:
+        variances = squares / (counts - 1)
+        shares = variances / counts
+        df = 1 / ((shares / shares.sum(axis=0)) ** 2 / (counts - 1)).sum(axis=0)
+        # With no variance at all, t is infinite or NaN for any degrees of freedom.
+        df[shares.sum(axis=0) == 0] = 1
+    return MeanDifference(means[0] - means[1], np.sqrt(shares.sum(axis=0)), df, np.sqrt(variances))
+
+
+def correlations(X: Floats, Y: Floats, kind: str, tail: str | None) -> Floats:
+    """Of each column of X with each of Y; NaN for a column with NaN. With a tail, their p-values too."""
+    if kind == "kendall":
+        return _kendall(X, Y, tail or "both")[: 2 if tail else 1]
+    left = _unit_columns(X, kind)
+    right = left if Y is X else _unit_columns(Y, kind)
+    rho = left.T @ right
+    if Y is X:
+        np.fill_diagonal(rho, np.sign(rho.diagonal()))
+    return _with_probabilities(rho, len(X), tail)
+
+
+def _with_probabilities(rho: Floats, rows: Any, tail: str | None) -> Floats:
+    np.clip(rho, -1, 1, out=rho)
+    if tail is None:
+        return rho[None]
+    df = np.where(rows > 2, rows - 2, np.nan)
+    return np.array([rho, t_probability(rho * np.sqrt(df / ((1 - rho) * (1 + rho))), df, tail)])
+
+
+def _unit_columns(X: Floats, kind: str) -> Floats:
+    counts, _, deviations = _deviations(_ranks(X) if kind == "spearman" else X)
+    deviations *= np.where(counts < len(X), np.nan, 1 / np.sqrt(_squares(deviations)))
+    return deviations
+
+
+def _ranks(X: Floats) -> Floats:
+    """Twice each column's midranks, from 0. scipy's rankdata sorts stably, which is several times slower."""
+    columns = np.ascontiguousarray(X.T)
+    order = (columns.argsort(axis=1) + len(X) * np.arange(len(columns))[:, None]).ravel()
+    ordered = columns.ravel()[order]
+    is_new = np.append(True, ordered[1:] != ordered[:-1])
+    is_new[:: len(X)] = True
+    edges = np.append(is_new.nonzero()[0], len(ordered))
+    ranks = np.empty(len(ordered))
+    ranks[order] = np.repeat(edges[:-1] + edges[1:], np.diff(edges))
+    return np.where(np.isnan(columns), np.nan, ranks.reshape(columns.shape)).T
+
+
+def _kendall(X: Floats, Y: Floats, tail: str) -> Floats:
+    from scipy.stats import kendalltau
+
+    alternative = {"both": "two-sided", "left": "less", "right": "greater"}[tail]
+    found = np.full((2, X.shape[1], Y.shape[1]), np.nan)
+    for i, j in np.ndindex(found.shape[1:]) if len(X) > 1 else ():
+        mirrored = Y is X and j < i
+        found[:, i, j] = (
+            found[:, j, i] if mirrored else kendalltau(X[:, i], Y[:, j], alternative=alternative)[:2]
+        )
+    return found
+
+
+def pairwise_correlations(X: Floats, Y: Floats, kind: str, tail: str | None) -> Floats:
+    """`correlations`, each on the rows where both of its columns are known."""
+    known_x, known_y = ~np.isnan(X), ~np.isnan(Y)
+    if kind == "pearson":
+        (A, in_a), (B, in_b) = (_deviations(X)[2], 1.0 * known_x), (_deviations(Y)[2], 1.0 * known_y)
+        rows, sum_a, sum_b, raw_a, raw_b = (
+            in_a.T @ in_b,
+            A.T @ in_b,
+            in_a.T @ B,
+            (A * A).T @ in_b,
+            in_a.T @ (B * B),
+        )
+        spread_a, spread_b = raw_a - sum_a**2 / rows, raw_b - sum_b**2 / rows
+        found = _with_probabilities(
+            (A.T @ B - sum_a * sum_b / rows) / np.sqrt(spread_a * spread_b), rows, tail
+        )
+        unsure = (spread_a < _LEAST_SHARE * raw_a) | (spread_b < _LEAST_SHARE * raw_b)
+    else:
+        found, unsure = correlations(X, Y, kind, tail), ~np.outer(known_x.all(axis=0), known_y.all(axis=0))
+    for i, j in np.argwhere(unsure):
+        if (both := known_x[:, i] & known_y[:, j]).any():
+            found[:, i, j] = correlations(X[both, i, None], Y[both, j, None], kind, tail)[:, 0, 0]
+    return found
