@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .text_table import TextTable
 from .values import Reading, Unreadable
 
 _LARGEST_EXACT_INTEGER = 2**53
+_BLOCK = 2**16
 
 
 def is_xlsx(data: bytes) -> bool:
@@ -51,30 +53,45 @@ def _parsed_by_pandas(table: TextTable) -> Any:
     """The rows at the speed of C, or None if they need the care of `TextTable.body`."""
     import pandas as pd
 
-    if table.ends_rows or table.spelling.decimal == table.delimiter or table.options.gaps:
+    ends_with_cr = re.search(rb"\r[^\n]", table.data[:_BLOCK])  # which pandas misreads beside blanks
+    if ends_with_cr or table.ends_rows or table.spelling.decimal == table.delimiter or table.options.gaps:
         return None
+    read = partial(
+        pd.read_csv,
+        sep=r"\s+" if table.delimiter == BLANKS else table.delimiter,
+        decimal=table.spelling.decimal,
+        header=None,
+        na_values=list(table.spelling.gaps),
+        keep_default_na=False,
+        skipinitialspace=b'"' in table.data,
+        engine="c",
+    )
     try:
-        frame = pd.read_csv(
-            table.lines(table.skipped),
-            sep=r"\s+" if table.delimiter == BLANKS else table.delimiter,
-            decimal=table.spelling.decimal,
-            header=None,
-            na_values=list(table.spelling.gaps),
-            keep_default_na=False,
-            skipinitialspace=True,
-            low_memory=False,
-        )
+        with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
+            try:
+                frame = read(table.stream(table.skipped))
+            except pd.errors.DtypeWarning:  # it read a part of some column as numbers
+                frame = read(table.stream(table.skipped), low_memory=False)
     except ValueError:
         return None
-    if frame.shape[1] != table.width:
-        return None
-    first, last = frame[0], frame[table.width - 1]
-    if first.dtype.kind == "O" and any(str(label).startswith(("#", "%")) for label in first.unique()):
+    first, last = frame.iloc[:, 0], frame.iloc[:, -1]
+    has_comment = first.dtype.kind == "O" and any(str(word).lstrip()[:1] in "#%" for word in first.unique())
+    if has_comment or frame.shape[1] != table.width:
         return None
     # pandas pads a short row without a word, and keeps empty rows at the end.
-    if last.hasnans and (frame.iloc[-1].isna().all() or not table.has_delimiters_for(len(frame))):
+    if last.hasnans and (frame.iloc[-1].isna().all() or not _has_every_delimiter(frame, table)):
         return None
     return frame
+
+
+def _has_every_delimiter(frame: Any, table: TextTable) -> bool:
+    stream, mark = table.stream(table.skipped), table.delimiter
+    blocks = (np.frombuffer(block, np.uint8) for block in iter(partial(stream.read, _BLOCK), b""))
+    count = sum(int(np.count_nonzero(block == ord(mark))) for block in blocks)
+    if b'"' in table.data:
+        labels = (frame[place].tolist() for place in frame if frame[place].dtype.kind == "O")
+        count -= sum("".join(map(str, column)).count(mark) for column in labels)
+    return mark != BLANKS and bool(count == frame.size - len(frame))
 
 
 def _column(fields: Any, table: TextTable) -> Any:

@@ -18,7 +18,7 @@ from .mat5 import is_mat5, read_mat4, read_mat5
 from .mat73 import is_mat73, read_mat73
 from .octave_binary import MAGIC, BinaryReader
 from .octave_text import TextReader, is_octave_text
-from .text_file import TextOptions
+from .text_file import TextOptions, undecodable_as_unreadable
 from .text_table import TextTable
 from .values import MOST_UNPACKED_BYTES, Reading, Unreadable, numbers
 
@@ -82,7 +82,8 @@ def _read(data: bytes, reading: Reading) -> Any:
     # Version 4 has no signature, only a small type number in either byte order.
     if len(data) > 20 and (data[2:4] == b"\0\0" or data[:3] in (b"\0\0\3", b"\0\0\4")) and any(data[:20]):
         return read_mat4(data, reading)
-    return numbers(TextTable(data, TextOptions(), reading).matrix())
+    with undecodable_as_unreadable():
+        return numbers(TextTable(data, TextOptions(), reading).matrix())
 
 
 def gunzipped(data: bytes, reading: Reading) -> bytes:

@@ -6,6 +6,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
@@ -21,6 +22,7 @@ Row = tuple[int, list[str]]
 
 SAMPLE_LINES = 100
 _MARKED = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_LINE = re.compile(rb"[^\r\n]*\r?\n?")
 _DECIMAL_COMMA = r'(?:^|[;\t"]) *[-+]?\d*,{}\d+(?:[eE][-+]?\d+)? *(?:$|[;\t"])'
 
 
@@ -37,18 +39,25 @@ class TextOptions:
     gaps: Sequence[str] = ()
 
 
+@contextmanager
+def undecodable_as_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 10, 0) : error.end + 10]
+        raise Unreadable(
+            f"{near!r} is not {error.encoding}; give 'Encoding', such as 'windows-1252'"
+        ) from None
+
+
 class TextFile:
     def __init__(
         self, data: bytes, options: TextOptions, uncommented: Callable[[str], str] = without_comment
     ) -> None:
-        self.data, self.options, self.uncommented = data, options, uncommented
-        self._codec = next(
-            (_MARKED[bom] for bom in _MARKED if data.startswith(bom)), options.encoding or "utf-8"
-        )
-        try:
-            data.decode(self._codec)
-        except UnicodeError as error:
-            raise Unreadable(f"{error}; give 'Encoding', such as 'windows-1252'") from None
+        codec = next((_MARKED[bom] for bom in _MARKED if data.startswith(bom)), options.encoding)
+        self.data = data.decode(codec).encode() if codec else data
+        """As UTF-8, which pandas reads fastest."""
+        self.options, self.uncommented = options, uncommented
         declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\n', self.lines(0).readline())
         self.skipped = max(options.header_lines or 0, bool(declared))
         sample = list(islice(filter(str.strip, map(uncommented, self.lines(self.skipped))), SAMPLE_LINES))
@@ -74,11 +83,14 @@ class TextFile:
         pattern = re.compile(_DECIMAL_COMMA.format("" if self.delimiter == ";" else r"(?!\d{3}\b)"))
         return "," if any(map(pattern.search, self.lines(self.skipped))) else "."
 
-    def lines(self, skipped: int) -> io.TextIOWrapper:
-        stream = io.TextIOWrapper(io.BytesIO(self.data), self._codec)
-        for _ in islice(stream, skipped):
-            pass
+    def stream(self, skipped: int) -> io.BytesIO:
+        """The bytes after that many lines."""
+        stream = io.BytesIO(self.data)
+        stream.seek(sum(len(line[0]) for line in islice(_LINE.finditer(self.data), skipped)))
         return stream
+
+    def lines(self, skipped: int) -> io.TextIOWrapper:
+        return io.TextIOWrapper(self.stream(skipped), "utf-8")
 
     def rows(self, skipped: int) -> Iterator[Row]:
         """Every row but blank lines and comments."""

@@ -126,12 +126,6 @@ class TextTable(TextFile):
         if empty:
             self.notes.append(f"the rows from line {empty[0][0]} on hold only delimiters, and are left out")
 
-    def has_delimiters_for(self, rows: int) -> bool:
-        """A quick sign that none of that many rows is short."""
-        lines = self.lines(self.skipped)
-        count = sum(block.count(self.delimiter) for block in iter(lambda: lines.read(2**16), ""))
-        return self.delimiter != BLANKS and count == rows * (self.width - 1)
-
     def _ragged(self, line: int, fields: Sequence[str]) -> Unreadable:
         other = next((number for number, row in self.sample if len(row) == self.width), self.skipped)
         return Unreadable(

@@ -61,6 +61,17 @@ def test_a_stray_word_among_numbers_is_kept_and_told(written):
         assert columns(readtable(path))["a"] == ["1", "about 3", "05"]
 
 
+def test_text_far_down_a_long_column_leaves_the_rest_as_written(written):
+    with pytest.warns(OctstatsWarning, match="column 1 is kept as text"):
+        table = readtable(written(("01" + ",1" * 63 + "\n") * 20_000 + "x" + ",1" * 63))
+    assert set(table.Var1) == {"01", "x"}
+
+
+@pytest.mark.parametrize("content", ["1,2\n3\n4,5\n6,7\n", '"a,b",2\nc\nd,5\ne,7\n', "1 2\n3\n4 5\n6 7\n"])
+def test_a_short_row_is_not_padded_unnoticed(content, written):
+    assert_refused(lambda: readtable(written(content)), ValueError, "readtable", "line 2 has 1 fields")
+
+
 def test_options(written):
     path = written("id,2019,sepal length (cm)\n1,2,3\n")
     assert_refused(lambda: readtable(path), ValueError, "readtable", "give 'ReadVariableNames'")

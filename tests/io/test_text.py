@@ -163,7 +163,7 @@ def test_what_may_be_a_loss_is_told(read, content, expected, warning, written):
         ("id,2019\n1,2\n3,4\n", "'id'", ("HeaderLines", 1), [[1, 2], [3, 4]]),
         ("a,b\n1,2,3\n", "line 1 has 2 names but the rows have 3", ("NumHeaderLines", 1), [1, 2, 3]),
         ("1,-\n3,4\n", "'-'", ("TreatAsMissing", ["-", "3"]), [[1, nan], [nan, 4]]),
-        (b"caf\xe9,b\n1,2\n", "can't decode byte 0xe9", ("Encoding", "windows-1252"), [1, 2]),
+        (b"caf\xe9,b\n1,2\n", "caf.xe9.* is not utf-8", ("Encoding", "windows-1252"), [1, 2]),
         ("1,2\n".encode("utf-16-le"), "UTF-16", ("Encoding", "utf-16-le"), [1, 2]),
     ],
     ids=lambda value: str(value)[:20],

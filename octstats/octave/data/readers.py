@@ -186,13 +186,14 @@ def readmatrix(
 def content_of(caller: str, path: object) -> Iterator[tuple[bytes, Reading]]:
     from ...io.datasets import FOLDER
     from ...io.files import damage_as_unreadable, gunzipped
+    from ...io.text_file import undecodable_as_unreadable
 
     given = path_text(path)
     file = existing(given) or {sample.name: sample for sample in FOLDER.glob("*.csv")}.get(given)
     if file is None:
         raise NoSuchFile(f"{caller}: there is no file {given!r}")
     stored = file.read_bytes()
-    with reading_of(caller, file) as reading, damage_as_unreadable():
+    with reading_of(caller, file) as reading, damage_as_unreadable(), undecodable_as_unreadable():
         yield gunzipped(stored, reading), reading
 
 
