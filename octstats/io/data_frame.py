@@ -42,7 +42,9 @@ def data_frame(table: TextTable) -> Any:
 
     frame = _parsed_by_pandas(table)
     if frame is None:
-        frame = pd.DataFrame([fields for _, fields in table.body()], columns=range(table.width), dtype=object)
+        # Under a header, an empty row is a spreadsheet's spacing.
+        rows = [fields for _, fields in table.body(keeps_empty_rows=not table.names)]
+        frame = pd.DataFrame(rows, columns=range(table.width), dtype=object)
     columns = [_column(frame[place], table) for place in range(table.width)]
     if table.dangles and pd.isna(columns[-1]).all():
         columns.pop()
@@ -78,8 +80,10 @@ def _parsed_by_pandas(table: TextTable) -> Any:
     has_comment = first.dtype.kind == "O" and any(str(word).lstrip()[:1] in "#%" for word in first.unique())
     if has_comment or frame.shape[1] != table.width:
         return None
-    # pandas pads a short row without a word, and keeps empty rows at the end.
-    if last.hasnans and (frame.iloc[-1].isna().all() or not _has_every_delimiter(frame, table)):
+    # pandas pads a short row without a word, and keeps empty rows.
+    if last.hasnans and (
+        frame[last.isna()].isna().all(axis=1).any() or not _has_every_delimiter(frame, table)
+    ):
         return None
     return frame
 

@@ -58,13 +58,15 @@ class TextFile:
         self.data = data.decode(codec).encode() if codec else data
         """As UTF-8, which pandas reads fastest."""
         self.options, self.uncommented = options, uncommented
-        declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\n', self.lines(0).readline())
+        declared = re.match(rb'"?sep=([\t -~])"?[,;\t]*[\r\n]', self.data)
         self.skipped = max(options.header_lines or 0, bool(declared))
         sample = list(islice(filter(str.strip, map(uncommented, self.lines(self.skipped))), SAMPLE_LINES))
         if "\0" in "".join(sample):
-            raise Unreadable("it is no MAT file, Octave file or text; if it is UTF-16 text, give 'Encoding'")
+            raise Unreadable(
+                "it is no MAT file or Octave file, and has NUL bytes; for UTF-16, give 'Encoding'"
+            )
         self.ends_rows = False
-        delimiter = options.delimiter or (declared and declared[1])
+        delimiter = options.delimiter or (declared and declared[1].decode())
         if sample and not delimiter:
             # In Octave's own notation a semicolon ends a row.
             bare = [line.rstrip().removesuffix(";") + "\n" for line in sample]

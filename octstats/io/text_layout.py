@@ -62,4 +62,7 @@ def heading(rows: Sequence[Kinds], width: int) -> tuple[int, list[int]]:
         for place, row in enumerate(rows[:first])
         if row[0] == "text" and (0 in numeric or (place not in fitting and "number" not in row))
     ]
-    return max(titles, default=-1) + 1, []
+    if not titles:
+        return 0, []
+    # The rows of bare delimiters below a title go with it.
+    return next((p for p in range(titles[-1] + 1, len(rows)) if set(rows[p]) != {"gap"}), len(rows)), []

@@ -68,8 +68,9 @@ class TextTable(TextFile):
         count, headers = heading(kinds, self.width)
         has_names = self.options.has_names
         if self.options.header_lines is not None:
-            has_names = 0 in headers if has_names is None else has_names
-            return (1, 0) if has_names else (0, None)
+            first = next((place for place, row in enumerate(kinds) if set(row) != {"gap"}), 0)
+            has_names = first in headers if has_names is None else has_names
+            return (first + 1, first) if has_names else (0, None)
         if has_names is not None:
             place = headers[0] if headers else min(count, len(sample) - 1)
             return (place + 1, place) if has_names else (place, None)
@@ -103,8 +104,8 @@ class TextTable(TextFile):
                     "give 'DecimalSeparator' or 'Delimiter'"
                 )
 
-    def body(self) -> Iterator[Row]:
-        """The rows of data, each with `width` fields."""
+    def body(self, keeps_empty_rows: bool = True) -> Iterator[Row]:
+        """The rows of data, each with `width` fields. Rows of bare delimiters below the last are no data."""
         empty: list[Row] = []
         short = []
         for line, fields in self.rows(self.skipped):
@@ -118,13 +119,17 @@ class TextTable(TextFile):
                 fields = (fields + [""] * self.width)[: self.width]
             if self.width > 1 and not any(map(str.strip, fields)):
                 empty.append((line, fields))
-            else:
-                yield from [*empty, (line, fields)]
+                continue
+            if keeps_empty_rows:
+                yield from empty
                 empty = []
+            yield line, fields
         if short:
             self.notes.append(f"line {short[0]} is short of fields; such lines ({len(short)}) end in gaps")
         if empty:
-            self.notes.append(f"the rows from line {empty[0][0]} on hold only delimiters, and are left out")
+            self.notes.append(
+                f"line {empty[0][0]} holds only delimiters; such lines ({len(empty)}) are left out"
+            )
 
     def _ragged(self, line: int, fields: Sequence[str]) -> Unreadable:
         other = next((number for number, row in self.sample if len(row) == self.width), self.skipped)

@@ -40,6 +40,7 @@ def test_gaps_are_filled_with_a_warning(content, arguments, expected, first, wri
         ("NA;NaN\n1;-Inf\n", (";",), [[np.nan, np.nan], [1, -np.inf]]),
         ("1\t\t3\n4\t5\t6\n", ("\\t", "emptyvalue", -1), [[1, -1, 3], [4, 5, 6]]),
         (UNTIDY, (",", 1, 0, "emptyvalue", np.nan), [[1, np.nan, 3], [4, 5, np.nan], [7, np.nan, 9]]),
+        (b"caf\xe9\n1,2\n", (",", 1, 0), [1, 2]),
         (UNTIDY, (",", 9, 0), np.empty((0, 0))),
     ],
 )

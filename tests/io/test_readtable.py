@@ -72,12 +72,19 @@ def test_a_short_row_is_not_padded_unnoticed(content, written):
     assert_refused(lambda: readtable(written(content)), ValueError, "readtable", "line 2 has 1 fields")
 
 
+def test_an_empty_row_under_a_header_is_spacing(written):
+    with pytest.warns(OctstatsWarning, match="line 3 holds only delimiters"):
+        table = readtable(written("a,b\n1,2\n,\nNA,NA\n3,4\n"))
+    assert columns(table) == {"a": [1, None, 3], "b": [2, None, 4]}
+
+
 def test_options(written):
     path = written("id,2019,sepal length (cm)\n1,2,3\n")
     assert_refused(lambda: readtable(path), ValueError, "readtable", "give 'ReadVariableNames'")
     assert list(readtable(path, "ReadVariableNames", True)) == ["id", "2019", "sepal length (cm)"]
     modified = readtable(path, read_variable_names=True, variable_naming_rule="modify")
     assert list(modified) == ["id", "x2019", "sepalLength_cm_"]
+    assert list(readtable(written("1st,try\n,\na,b\n1,2\n"), "NumHeaderLines", 1)) == ["a", "b"]
     path = written("tree,soil\noak,clay\n")
     assert readtable(path, "ReadVariableNames", False).Var1.tolist() == ["tree", "oak"]
     assert readtable(path, "ReadRowNames", True).to_dict() == {"soil": {"oak": "clay"}}

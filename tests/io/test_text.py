@@ -75,6 +75,7 @@ def test_labels_point_to_readtable(read, name, label):
         "a,b,c\n\n1,2.5,-3\n   \n% checked twice, by hand\n4,5,60\n\n",
         "Report,,\n,,\na,b,c\n1,2.5,-3\n4,5,60\n",
         "Results of May 2020\n1 2.5 -3\n4 5 60\n",
+        "Report,,\n,,\n1,2.5,-3\n4,5,60\n",
         "Report\n1,2.5,-3\n4,5,60\n",
         "Exported:,today\nweight, kg;b;c\n1;2,5;-3\n4;5;60\n",
         "first one\tb\tc\n1\t2.5\t-3\n4\t5\t60\n",
@@ -136,7 +137,7 @@ def test_nothing_is_lost(read, content, expected, written):
 @pytest.mark.parametrize(
     ("content", "expected", "warning"),
     [
-        ("1;2\n3;4\n;\n;\n", [[1, 2], [3, 4]], "rows from line 3 on hold only delimiters"),
+        ("1;2\n3;4\n;\n;\n", [[1, 2], [3, 4]], "line 3 holds only delimiters"),
         ("a,b\n1\n3,4\n5,6\n", [[1, nan], [3, 4], [5, 6]], "line 2 is short of fields"),
         ("1\n\n3\n", [1, 3], "a blank line is skipped"),
     ],
@@ -204,6 +205,7 @@ def test_what_is_written_comes_back(read, written, random):
     for _ in range(150):
         matrix = random.normal(size=random.integers(2, 6, 2)).round(3) * 10.0 ** random.integers(-9, 9)
         matrix[:-1][random.random(matrix[:-1].shape) < random.choice([0, 0.3])] = nan
+        matrix[np.isnan(matrix).all(axis=1), -1] = 0
         mark, point = [",.", ";.", ";,", "\t.", " ."][random.integers(5)]
         gap = random.choice(["NaN", "?", "#N/A"] + [""] * (mark != " "))
         rows = [[gap if np.isnan(x) else repr(x).replace(".", point) for x in row] for row in matrix.tolist()]
