@@ -22,7 +22,7 @@ X, y = octstats.load("hald").ingredients, octstats.load("hald").heat
 g = np.arange(13) % 2
 model = octstats.fitcdiscr(X, g)
 FIRST_ARGUMENTS = [(), (13,), (X,), (X, y), (X, g), (g, y), (g, g), (sse, X, y), (g, y, 1), (y[:5], X, "log")]
-FIRST_ARGUMENTS += [(model,), (model, X), (model, X, g), (model.crossval(rng=0),)]
+FIRST_ARGUMENTS += [(model,), (model, X), (model, X, g), (model.crossval(kfold=2, rng=0),)]
 
 
 def parameters(name, module=octstats):
