@@ -1,7 +1,7 @@
 """The classes of a model, and the priors and costs that a user gives for them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from .labels import MISSING, Labels, encode
 from .scalars import one_of
 
 prior_word = one_of("empirical", "uniform")
+_MOST_FRACTIONAL_CLASSES = 10
 _PRIOR_FIELDS = (("group", "prob"), ("ClassNames", "ClassProbs"))
 _COST_FIELDS = (("ClassNames", "ClassificationCosts"),)
 
@@ -32,16 +33,19 @@ def in_classes(labels: Labels, classes: Array, names: str) -> Ints:
     return labels.codes_in(classes)
 
 
-def check_discrete(levels: Array, name: str) -> None:
-    """Refuse a measurement in the place of labels. Halves and tenths pass, if they are few."""
-    if levels.dtype.kind == "f" and (fractions := levels[levels != np.floor(levels)]).size > _MOST_FRACTIONS:
-        raise BadValue(
-            f"{name} must hold class labels, but has {len(levels)} different values such as "
-            f"{fractions[0]:g}; use a regression for a continuous response, or give the labels as text"
-        )
+def check_discrete(labels: Labels, name: str) -> None:
+    """Refuse a measurement in the place of labels. Fractions pass as labels if they are few, and repeat."""
+    levels = labels.levels
+    is_crowded = len(levels) > min(_MOST_FRACTIONAL_CLASSES, max(len(labels.codes) / 2, 2))
+    if is_crowded and levels.dtype.kind == "f" and (levels != np.floor(levels)).any():
+        refuse_continuous(labels, name)
 
 
-_MOST_FRACTIONS = 10
+def refuse_continuous(labels: Labels, name: str) -> NoReturn:
+    raise BadValue(
+        f"{name} looks continuous, with {len(labels.levels)} different values in {len(labels.codes)} rows; "
+        "use a regression, or give the labels as text if they are classes"
+    )
 
 
 def read_prior(prior: Any, levels: Array, name: str = "prior") -> Floats | None:

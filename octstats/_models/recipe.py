@@ -21,6 +21,8 @@ class Recipe:
     prior: Any = "empirical"
     """This and `cost` are as the user gave them, since they are read once the classes are known."""
     cost: Any = None
+    marks_categories: bool = False
+    """Whether CategoricalPredictors named columns, which nothing in other data would tell from numbers."""
 
 
 class HasRecipe(ABC):

@@ -9,6 +9,7 @@ from .._arrays import Array, Floats, Ints, Mask
 from .._core.data import take_rows
 from .._core.errors import shown
 from .._core.pickling import stored
+from .._core.variables import Variables
 
 
 @stored
@@ -94,6 +95,12 @@ class Training:
         if self.levels is None:
             return mean, deviation
         return np.where(self.levels, 0, mean), np.where(self.levels, 1, deviation)
+
+
+def level_counts(variables: Variables) -> tuple[int, ...] | None:
+    """The `levels` of a `Training`."""
+    places = range(len(variables.names))
+    return tuple(len(variables.levels.get(place, ())) for place in places) if variables.levels else None
 
 
 def moments(X: Floats, shares: Floats) -> tuple[Floats, Floats]:

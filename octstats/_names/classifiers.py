@@ -1,6 +1,8 @@
 """Classifiers, and what all models share."""
 
 from ..octave.classifiers.fitcdiscr import ClassificationDiscriminant, fitcdiscr, templateDiscriminant
+from ..octave.classifiers.fitcknn import ClassificationKNN, fitcknn, templateKNN
+from ..octave.classifiers.fitcnb import ClassificationNaiveBayes, fitcnb, templateNaiveBayes
 from ..octave.shared.model_classes import Classifier
 from ..octave.shared.model_functions import (
     edge,
@@ -22,12 +24,16 @@ from ..octave.shared.model_template import Template
 
 __all__ = [
     "ClassificationDiscriminant",
+    "ClassificationKNN",
+    "ClassificationNaiveBayes",
     "ClassificationPartitionedModel",
     "Classifier",
     "RegressionPartitionedModel",
     "Template",
     "edge",
     "fitcdiscr",
+    "fitcknn",
+    "fitcnb",
     "kfoldEdge",
     "kfoldLoss",
     "kfoldMargin",
@@ -41,4 +47,6 @@ __all__ = [
     "resubMargin",
     "resubPredict",
     "templateDiscriminant",
+    "templateKNN",
+    "templateNaiveBayes",
 ]

@@ -17,6 +17,7 @@ from ..._core.struct import Struct
 from ..._models.discriminant import KINDS, Gaussian
 from ..shared.model_classes import Classifier
 from ..shared.model_options import ModelOptions, lacking, speed_only
+from ..shared.model_setup import setting
 from ..shared.model_template import Template
 from ..shared.options import Option
 
@@ -53,10 +54,7 @@ class ClassificationDiscriminant(Classifier):
             return Gaussian(replace(kind, diagonal=True), strict=False)
         return Gaussian(kind, not name.startswith("pseudo"), gamma)
 
-    @property
-    def DiscrimType(self) -> str:
-        """As it was given."""
-        return str(self._setup.settings["DiscrimType"])
+    DiscrimType = setting("DiscrimType")
 
     @property
     def Gamma(self) -> float:

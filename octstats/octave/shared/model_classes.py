@@ -50,7 +50,10 @@ class LearnedModel(OnRows, Model):
     @classmethod
     def _recipe_from(cls, options: Mapping[str, Any], dialect: Dialect) -> Recipe:
         learner, given = cls._learner_from(options, dialect), options.get
-        return Recipe(learner, dialect, given("ClassNames"), given("Prior", "empirical"), given("Cost"))
+        marks = given("CategoricalPredictors") is not None
+        return Recipe(
+            learner, dialect, given("ClassNames"), given("Prior", "empirical"), given("Cost"), marks
+        )
 
     @classmethod
     def _from_call(

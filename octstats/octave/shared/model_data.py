@@ -25,7 +25,7 @@ from ..._core.variables import (
 )
 from ..._models.learner import ClassLearner
 from ..._models.recipe import Recipe
-from ..._models.training import Training
+from ..._models.training import Training, level_counts
 from .options import from_one
 
 
@@ -66,7 +66,8 @@ def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) ->
     """The forms (X, Y), (tbl, Y), (tbl, 'Response') and (tbl, 'Y ~ a + b')."""
     X, Y, weights = _separated(X, Y, options["Weights"])
     X, names = _named(table_or_matrix(X, "X"), options["PredictorNames"])
-    variables, coded = read_variables(X, "X", names, _places(options["CategoricalPredictors"], X, names))
+    categorical = column_places(options["CategoricalPredictors"], X, names, "CategoricalPredictors")
+    variables, coded = read_variables(X, "X", names, categorical)
     y: Array
     classes = None
     if isinstance(recipe.learner, ClassLearner):
@@ -81,7 +82,7 @@ def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) ->
         gaps = np.isnan(coded)
         if not recipe.learner.takes_nan:
             used &= ~gaps.any(axis=1)
-        finite(np.where(gaps | ~used[:, None], 0, coded), "X")
+        finite(np.where(gaps | ~used[:, None], 0, coded), "X", X)
     if variables.levels:
         variables, coded = variables.among(coded, used)
     if used.all():
@@ -98,11 +99,6 @@ def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) ->
     categories = Y.dtype if classes is not None and _is_categorical(Y) else None
     table = X.copy() if is_table(X) else None
     return Source(variables, table, used, response, _is_column(Y), categories), data
-
-
-def level_counts(variables: Variables) -> tuple[int, ...] | None:
-    places = range(len(variables.names))
-    return tuple(len(variables.levels.get(place, ())) for place in places) if variables.levels else None
 
 
 def _is_categorical(Y: Any) -> bool:
@@ -131,16 +127,16 @@ def _separated(X: Any, Y: Any, weights: Any) -> tuple[Any, Any, Any]:
     return X, Y, weights
 
 
-def _texts(value: Any, name: str) -> list[str]:
-    texts = as_array(value, name).ravel().tolist()
-    if not all(isinstance(item, str) for item in texts):
+def texts(value: Any, name: str) -> list[str]:
+    items = as_array(value, name).ravel().tolist()
+    if not all(isinstance(item, str) for item in items):
         raise BadType(f"{name} must be a list of text, not {shown(value)}")
-    return list(texts)
+    return list(items)
 
 
 def _named(X: Any, given: Any) -> tuple[Any, list[str]]:
     """PredictorNames names the columns of a matrix, and chooses among those of a table."""
-    names = variable_names(X) if given is None else _texts(given, "PredictorNames")
+    names = variable_names(X) if given is None else texts(given, "PredictorNames")
     if given is not None and is_table(X):
         X = X.iloc[:, _places_of(names, variable_names(X), "PredictorNames")]
     if len(names) != X.shape[1]:
@@ -155,16 +151,15 @@ def _places_of(wanted: Sequence[str], names: list[str], option: str) -> list[int
     return [names.index(name) for name in wanted]
 
 
-def _places(value: Any, X: Any, names: list[str]) -> Sequence[int]:
-    """CategoricalPredictors: 'all', names, a mask, or numbers from 1."""
-    option = "CategoricalPredictors"
+def column_places(value: Any, X: Any, names: list[str], option: str) -> Sequence[int]:
+    """From 'all', names, a mask, or numbers from 1."""
     if value is None:
         return ()
     if isinstance(value, str) and value.lower() == "all":
         return range(len(names))
     given = as_array(by_label(value, column_names(X), option), option).ravel()
     if given.dtype.kind in "OUT":
-        return _places_of(_texts(given, option), names, option)
+        return _places_of(texts(given, option), names, option)
     if given.dtype == bool and len(given) != len(names):
         raise BadValue(f"{option}, as a mask, has {len(given)} values for {len(names)} predictors")
     places = given.nonzero()[0] if given.dtype == bool else from_one(given, option, len(names))
@@ -175,7 +170,7 @@ def _read_classes(Y: Any, listed: Array | None) -> tuple[Ints, Array]:
     labels = encode(Y, "Y")
     if listed is not None:
         return in_classes(labels, listed, "Y and ClassNames"), listed
-    check_discrete(labels.levels, "Y")
+    check_discrete(labels, "Y")
     return labels.codes, labels.levels
 
 

@@ -20,14 +20,14 @@ _WANTED: dict[type, str] = {
 }
 
 
-def _checked(model: M, kind: type[Described]) -> M:
+def checked_model(model: M, kind: type[Described], wanted: str | None = None) -> M:
     if isinstance(model, kind):
         return model
     given = f"a {type(model).__name__}" if isinstance(model, Described) else shown(model)
     hint = ""
     if isinstance(model, PartitionedModel) and issubclass(kind, Model):
         hint = "; use the kfold functions, or one of its models, such as .Trained[0]"
-    raise BadType(f"the first argument must be {_WANTED[kind]}, not {given}{hint}")
+    raise BadType(f"the first argument must be {wanted or _WANTED[kind]}, not {given}{hint}")
 
 
 @public
@@ -53,7 +53,7 @@ def predict(model: Model, X: Any, *pairs: Any, nargout: int = 1, **keywords: Any
     >>> predict(fitcdiscr(d.meas, d.species), [5.8, 3.0, 3.8, 1.2]).tolist()
     ['versicolor']
     """
-    return _checked(model, Model).predict(X, *pairs, nargout=nargout, **keywords)
+    return checked_model(model, Model).predict(X, *pairs, nargout=nargout, **keywords)
 
 
 @public
@@ -83,43 +83,43 @@ def loss(model: Model, X: Any, Y: Any = None, *pairs: Any, nargout: int = 1, **k
     >>> round(loss(fitcdiscr(d.meas[::2], d.species[::2]), d.meas[1::2], d.species[1::2]), 4)
     0.04
     """
-    return _checked(model, Model).loss(X, Y, *pairs, nargout=nargout, **keywords)
+    return checked_model(model, Model).loss(X, Y, *pairs, nargout=nargout, **keywords)
 
 
 @public
 def margin(model: Classifier, X: Any, Y: Any = None, *, nargout: int = 1) -> Floats:
     """For each row, the score of its true class less the best other. ``X`` and ``Y`` are as for `loss`."""
-    return _checked(model, Classifier).margin(X, Y, nargout=nargout)
+    return checked_model(model, Classifier).margin(X, Y, nargout=nargout)
 
 
 @public
 def edge(model: Classifier, X: Any, Y: Any = None, *pairs: Any, nargout: int = 1, **keywords: Any) -> float:
     """The mean `margin`, weighted as in `loss`. The one option is ``Weights``."""
-    return _checked(model, Classifier).edge(X, Y, *pairs, nargout=nargout, **keywords)
+    return checked_model(model, Classifier).edge(X, Y, *pairs, nargout=nargout, **keywords)
 
 
 @public
 def resubPredict(model: LearnedModel, *, nargout: int = 1) -> Any:
     """`predict` on the training rows."""
-    return _checked(model, LearnedModel).resubPredict(nargout=nargout)
+    return checked_model(model, LearnedModel).resubPredict(nargout=nargout)
 
 
 @public
 def resubLoss(model: LearnedModel, *pairs: Any, nargout: int = 1, **keywords: Any) -> float:
     """`loss` on the training rows. The one option is ``LossFun``."""
-    return _checked(model, LearnedModel).resubLoss(*pairs, nargout=nargout, **keywords)
+    return checked_model(model, LearnedModel).resubLoss(*pairs, nargout=nargout, **keywords)
 
 
 @public
 def resubMargin(model: Classifier, *, nargout: int = 1) -> Floats:
     """`margin` on the training rows."""
-    return _checked(model, Classifier).resubMargin(nargout=nargout)
+    return checked_model(model, Classifier).resubMargin(nargout=nargout)
 
 
 @public
 def resubEdge(model: Classifier, *, nargout: int = 1) -> float:
     """`edge` on the training rows."""
-    return _checked(model, Classifier).resubEdge(nargout=nargout)
+    return checked_model(model, Classifier).resubEdge(nargout=nargout)
 
 
 @public
@@ -128,7 +128,7 @@ def kfoldPredict(model: PartitionedModel, *, nargout: int = 1) -> Any:
 
     A row that no set tests, as in a holdout, gets NaN scores and a missing label.
     """
-    return _checked(model, PartitionedModel).kfoldPredict(nargout=nargout)
+    return checked_model(model, PartitionedModel).kfoldPredict(nargout=nargout)
 
 
 @public
@@ -156,19 +156,19 @@ def kfoldLoss(model: PartitionedModel, *pairs: Any, nargout: int = 1, **keywords
     >>> round(kfoldLoss(crossval(fitcdiscr(d.meas, d.species), "Leaveout", "on")), 4)
     0.02
     """
-    return _checked(model, PartitionedModel).kfoldLoss(*pairs, nargout=nargout, **keywords)
+    return checked_model(model, PartitionedModel).kfoldLoss(*pairs, nargout=nargout, **keywords)
 
 
 @public
 def kfoldMargin(model: ClassificationPartitionedModel, *, nargout: int = 1) -> Floats:
     """Each row's `margin`, by the model that did not see it; NaN if no set tests it."""
-    return _checked(model, ClassificationPartitionedModel).kfoldMargin(nargout=nargout)
+    return checked_model(model, ClassificationPartitionedModel).kfoldMargin(nargout=nargout)
 
 
 @public
 def kfoldEdge(model: ClassificationPartitionedModel, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
     """The weighted mean of `kfoldMargin`. ``Mode`` and ``Folds`` are as for `kfoldLoss`."""
-    return _checked(model, ClassificationPartitionedModel).kfoldEdge(*pairs, nargout=nargout, **keywords)
+    return checked_model(model, ClassificationPartitionedModel).kfoldEdge(*pairs, nargout=nargout, **keywords)
 
 
 @public
@@ -177,4 +177,4 @@ def kfoldfun(model: PartitionedModel, fun: Callable[..., Any], *, nargout: int =
 
     Scalars come back as a vector, and vectors as a row each.
     """
-    return _checked(model, PartitionedModel).kfoldfun(fun, nargout=nargout)
+    return checked_model(model, PartitionedModel).kfoldfun(fun, nargout=nargout)

@@ -8,19 +8,12 @@ import numpy as np
 
 from ..._arrays import Array, Floats, Ints
 from ..._core.errors import BadValue, warn
-from ..._core.scalars import one_of, real
+from ..._core.scalars import real
 from ..._models.losses import LOSSES, margins, row_losses
-from .options import Option
+from .model_options import word_or_function
 
 LossFun = str | Callable[..., Any] | None
-
-
-def _loss_option(*names: str) -> Option:
-    word = one_of(*names)
-    return Option("LossFun", lambda value, name: value if callable(value) else word(value, name), words=names)
-
-
-CLASS_LOSS, RESPONSE_LOSS = _loss_option(*LOSSES), _loss_option("mse")
+CLASS_LOSS, RESPONSE_LOSS = word_or_function("LossFun", *LOSSES), word_or_function("LossFun", "mse")
 
 
 def _shares(weights: Floats) -> Floats:

@@ -23,6 +23,13 @@ def switch_option(name: str, default: bool | None = False) -> Option:
     return Option(name, switch, default, words=_ON_OFF.words)
 
 
+def word_or_function(name: str, *words: str, default: str | None = None) -> Option:
+    word = one_of(*words)
+    return Option(
+        name, lambda value, name: value if callable(value) else word(value, name), default, words=words
+    )
+
+
 def text(value: object, name: str) -> str:
     if not isinstance(value, str):
         raise BadType(f"{name} must be text, not {shown(value)}")

@@ -48,18 +48,22 @@ class PartitionedModel(OnRows):
 
     def __init__(self, kind: Any, setup: Setup, options: Mapping[str, Any], rng: Seed) -> None:
         vars(self).update(_setup=setup)
-        learner, stream, numbers = setup.recipe.learner, setup.recipe.dialect.uniforms(rng), count()
+        stream, numbers = setup.recipe.dialect.uniforms(rng), count()
         partition = self._drawn(options, stream)
         splits = _on_used_rows(unwrapped(partition)[0], setup.source.used)
 
         def fit_fold(train: Ints, test: Ints) -> tuple[Any, Any]:
-            fold = replace(setup, fold=(splits, next(numbers)))
-            fit = kind._fitted(learner, fold.cut(), stream)
-            answers = self._answer(fit, take_rows(setup.whole.X, test))
-            return kind._made(fold, None if learner.keeps_rows else fit), answers
+            return self._fold(kind, replace(setup, fold=(splits, next(numbers))), test, stream)
 
         trained, answers = zip(*over_rows(fit_fold, "crossval", splits, serially))
         vars(self).update(Trained=trained, Partition=partition, _splits=splits, _answers=list(answers))
+
+    def _fold(self, kind: Any, fold: Setup, test: Ints, stream: Uniforms) -> tuple[Any, Any]:
+        """The model of one training set, and its answers for the test rows."""
+        learner = fold.recipe.learner
+        fit = kind._fitted(learner, fold.cut(), stream)
+        answers = self._answer(fit, take_rows(fold.whole.X, test))
+        return kind._made(fold, None if learner.keeps_rows else fit), answers
 
     def _drawn(self, options: Mapping[str, Any], stream: Uniforms) -> cvpartition:
         chosen = chosen_partition(options) or "KFold"

@@ -49,6 +49,11 @@ def read_only(array: Array) -> Array:
     return view
 
 
+def setting(name: str) -> property:
+    """A property that gives one of the model's own options."""
+    return property(lambda model: model._setup.settings.get(name), doc="The option of this name.")
+
+
 class OnRows(Described, HasRecipe):
     """The properties of a model, or of a partitioned one, that come from its data."""
 
