@@ -1,107 +1,116 @@
-"""Any scikit-learn estimator, as a criterion."""
+"""A template, a fitted model or any scikit-learn estimator, as a criterion."""
 
+import copy
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from .._arrays import Mask
+from .._arrays import Floats, Mask
 from .._core.calls import real_criterion
-from .._core.data import as_array, float_matrix, is_column, is_pandas, is_sparse
-from .._core.errors import BadType, import_extra, shown
-from .._core.labels import encode
+from .._core.errors import BadValue
 from .._core.scalars import function
-from ._criterion import Criterion, finite_where_used
+from .._models.learner import Unfittable
+from .._models.recipe import HasRecipe
+from ._criterion import Criterion
+from ._labels import error_count
+from ._own_models import OwnModel
+from ._scorers.base import FoldScorer, Problem
+from ._sklearn_models import SklearnModel
 
 
 @dataclass(frozen=True, init=False)
 class estimator(Criterion):
-    """The loss of a scikit-learn estimator or pipeline, which is cloned for each fit.
+    """The loss of a model that is fitted afresh to each training set.
 
     Parameters
     ----------
-    model : estimator
-        It gets frames and sparse matrices as they are. With no column, a classifier predicts the commonest
-        class and any other model the mean. NaN in X is refused, unless the model holds an imputer.
+    model : template, fitted model, or scikit-learn estimator
+        A template or a fitted model gives its options, and a fast scorer if it has one. Columns that its
+        fit function refuses, as when a class has no variance, get the loss Inf, so that a search passes
+        over them. A scikit-learn estimator or pipeline is cloned, and gets frames and sparse matrices as
+        they are. With no column, a classifier predicts the likeliest class and any other model the mean.
+        NaN in X is refused unless the model, or a part of it, takes NaN.
     loss : callable, optional
         ``loss(ytrue, ypredicted)``, *summed* over the rows. By default, the number of errors for a
         classifier and the squared error otherwise.
+
+    Examples
+    --------
+    >>> from octstats import criteria, load, templateKNN
+    >>> d = load("fisheriris")
+    >>> criteria.estimator(templateKNN("NumNeighbors", 4))(d.meas, d.species)
+    6
     """
 
     model: Any
     measure: Callable[..., Any] | None
+    # Once y has been read, the learner knows the classes.
+    _bound = None
 
     def __init__(self, model: Any, loss: Callable[..., Any] | None = None) -> None:
         vars(self).update(model=model, measure=loss)
         self.__post_init__()
 
     def _checked_fields(self) -> dict[str, Any]:
-        base = import_extra("sklearn.base", "sklearn", "estimator")
-        if isinstance(self.model, type) or not all(
-            hasattr(self.model, name) for name in ("fit", "predict", "get_params")
-        ):
-            raise BadType(f"model must be a scikit-learn estimator, such as SVC(), not {shown(self.model)}")
         return {
-            "model": base.clone(self.model),
+            "model": self.model if isinstance(self.model, HasRecipe) else SklearnModel.checked(self.model),
             "measure": None if self.measure is None else function(self.measure, "loss"),
         }
 
     @property
-    def _classifies(self) -> bool:
-        from sklearn.base import is_classifier
+    def learner(self) -> OwnModel | SklearnModel:
+        if isinstance(self.model, HasRecipe):
+            return self._bound or OwnModel(self.model._as_recipe())
+        return SklearnModel(self.model)
 
-        return bool(is_classifier(self.model))
+    @property
+    def takes_nan(self) -> bool:
+        return self.learner.takes_nan
+
+    imputes = takes_nan
+
+    @property
+    def takes_tables(self) -> bool:
+        return self.learner.takes_tables
+
+    @property
+    def depends_on_span(self) -> bool:
+        # Only a discriminant leaves its factors to the search, and a dummy for each level would be singular.
+        return not self.takes_tables
 
     def read_predictors(
         self, value: Any, name: str, rows: Mask | None = None, columns: Mask | None = None
     ) -> Any:
-        X: Any = value if is_pandas(value) or is_sparse(value) else as_array(value, name)
-        if X.ndim == 1:
-            X = X.to_frame() if is_pandas(X) else X.reshape(-1, 1)
-        if is_sparse(X):
-            suspect = not np.isfinite(X.tocsr().data).all()
-            numbers = X if suspect else None
-        elif is_pandas(X):
-            numbers = np.zeros(X.shape)
-            numeric = [dtype.kind in "biuf" for dtype in X.dtypes]
-            numbers[:, numeric] = X.iloc[:, numeric].to_numpy(float, na_value=np.nan)
-        else:
-            numbers = X.reshape(len(X), -1) if X.dtype.kind == "f" and X.size else None
-        if numbers is not None and not self.imputes:
-            finite_where_used(float_matrix(numbers, name), name, rows, columns)
-        return X
-
-    @property
-    def imputes(self) -> bool:
-        return any(type(part).__name__.endswith("Imputer") for part in self.model.get_params().values())
+        if self.takes_tables:
+            return self.learner.read_predictors(value, name, rows, columns)
+        return super().read_predictors(value, name, rows, columns)
 
     def read_responses(self, values: Mapping[str, Any], rows: Mask | None = None) -> tuple[Self, list[Any]]:
-        responses = []
-        for name, value in values.items():
-            y = as_array(value, name)
-            if not self._classifies:
-                y = finite_where_used(float_matrix(y, name), name, rows)
-            elif y.ndim == 1 or is_column(y):
-                labels = encode(y, name)
-                labels.check_complete(name, True if rows is None else rows)
-                y = labels.levels[labels.codes]
-            responses.append(y[:, 0] if is_column(y) else y)
-        return self, responses
+        bound, (learner, responses) = copy.copy(self), self.learner.read_responses(values, rows)
+        vars(bound).update(_bound=learner)
+        return bound, responses
 
     def loss(self, Xtrain: Any, ytrain: Any, Xtest: Any, ytest: Any) -> float:
-        from sklearn import base, dummy
+        learner, Xtrain, Xtest = self.learner.for_rows(Xtrain, Xtest)
+        try:
+            return self.loss_of_fit(learner.fit(Xtrain, ytrain), Xtest, ytest)
+        except Unfittable:
+            return math.inf
 
-        if Xtrain.shape[1]:
-            model = base.clone(self.model)
-        else:
-            model = dummy.DummyClassifier() if self._classifies else dummy.DummyRegressor()
-        # Copies, since an estimator may be set to overwrite its input.
-        predicted = np.reshape(model.fit(Xtrain.copy(), ytrain.copy()).predict(Xtest.copy()), ytest.shape)
+    def loss_of_fit(self, fitted: Any, X: Any, y: Any, weights: Floats | None = None) -> float:
+        learner, predicted = self.learner, np.reshape(fitted.predict(X), y.shape)
         if self.measure is not None:
-            return real_criterion(self.measure(ytest.copy(), predicted))
-        return (
-            int(np.count_nonzero(predicted != ytest))
-            if self._classifies
-            else float(np.square(ytest - predicted).sum())
-        )
+            if weights is not None:
+                raise BadValue("a loss of your own takes no weights")
+            return real_criterion(self.measure(learner.as_given(y), learner.as_given(predicted)))
+        if learner.classifies:
+            return error_count(predicted, y, weights)
+        squares = np.square(y - predicted)
+        return float(squares.sum() if weights is None else (weights @ squares).sum())
+
+    def scorer(self, problem: Problem) -> FoldScorer | None:
+        learner = self.learner
+        return learner.scorer(problem) if isinstance(learner, OwnModel) and self.measure is None else None
