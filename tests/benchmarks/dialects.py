@@ -47,7 +47,7 @@ def kernel_ridge(Xtrain, ytrain, Xtest, ytest):
 
 
 def print_search_times():
-    X, y = regression_data(400, 16)
+    X, y = regression_data(400, 10)
     for flag in (False, True):
         times = []
         for _ in range(3):

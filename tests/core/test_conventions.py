@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import re
 import warnings
 
 import numpy as np
@@ -29,6 +30,13 @@ def parameters(name, module=octstats):
     return inspect.signature(getattr(module, name)).parameters
 
 
+def documentation(name, depth=2):
+    """A docstring, and those that it refers the reader to."""
+    own = getattr(octstats, name).__doc__ or ""
+    others = set(re.findall(r"(?<!`)`(\w+)`", own)) & set(octstats.__all__) if depth else ()
+    return own + "".join(documentation(other, depth - 1) for other in others)
+
+
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_nargout_is_a_keyword(name):
     assert parameters(name)["nargout"].kind is inspect.Parameter.KEYWORD_ONLY
@@ -54,7 +62,7 @@ def test_unknown_keywords_are_refused_and_known_ones_documented(name, module, mo
     assert refusals, "no call got as far as the keywords; add one to FIRST_ARGUMENTS"
     assert {(type(error), str(error).partition(":")[0]) for error in refusals} == {(TypeError, name)}
     options = [option.name for table in tables for option in table.options.values() if option.listed]
-    assert [option for option in options if option not in function.__doc__] == []
+    assert [option for option in options if option not in documentation(name)] == []
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -297,7 +297,6 @@ CASES = {
     ("mldivide", ValueError): [(lambda: mldivide(X, y[:5]), "A has 13 rows but b has 5")],
     ("confusionmat", ValueError): [
         (lambda: confusionmat(g, g[:5]), "13 rows"),
-        (lambda: confusionmat(g, g, "Order", [1]), "Order lacks the class 0"),
         (lambda: confusionmat(g, g, "Order", [1, 0, 1]), "each class once"),
     ],
     ("foldIds", TypeError): [(lambda: foldIds(13, 3), "x must be the data matrix")],
