@@ -22,6 +22,11 @@ def is_pandas(value: object) -> bool:
     return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
 
 
+def is_categorical(value: object) -> bool:
+    """Whether it is a pandas Categorical, or a Series or an Index of one."""
+    return getattr(getattr(value, "dtype", None), "name", None) == "category"
+
+
 def is_sparse(value: object) -> bool:
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and bool(sparse.issparse(value))
@@ -231,7 +236,8 @@ def data_arguments(values: Sequence[Any]) -> list[Any]:
     data = {}
     for number, value in enumerate(values, 1):
         name = f"data argument {number}"
-        data[name] = value if is_pandas(value) or is_sparse(value) else as_array(value, name)
+        is_kept = is_pandas(value) or is_sparse(value) or (number > 1 and is_categorical(value))
+        data[name] = value if is_kept else as_array(value, name)
         if data[name].ndim == 0:
             raise BadType(
                 f"{name} must have rows, but is a single {type(value).__name__}; "
@@ -254,7 +260,7 @@ def take_rows(data: Any, rows: Ints) -> Any:
         part = data.take(rows)
         # pandas may answer a request for every row with a view.
         return part.copy() if len(rows) == len(data) else part
-    return data.tocsr()[rows].asformat(data.format)
+    return data.tocsr()[rows].asformat(data.format) if is_sparse(data) else data.take(rows)
 
 
 def take_columns(data: Any, columns: Ints) -> Any:

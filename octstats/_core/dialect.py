@@ -1,6 +1,6 @@
 """All that differs between Octave and MATLAB. Other code asks the record, and never for its name."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,8 +31,8 @@ class Dialect:
     """Whether crossval(model) fits each training set with the priors of the whole sample."""
     printed_sizes: str
     """How a partition prints a list of sizes."""
-    unknown_draws: frozenset[str]
-    """The draws for which the system's own rule is not known."""
+    unknown_draws: Mapping[str, str]
+    """The draws for which the system's own rule is not known, each with a way to get equal numbers."""
 
     def __repr__(self) -> str:
         return self.name.upper()
@@ -79,7 +79,10 @@ class Dialect:
     def warn_if_unknown(self, caller: str, draw: str) -> None:
         """Once after each seeding, which is when a user can expect the original's numbers again."""
         if draw in self.unknown_draws and draw not in self.streams.warned:
-            warn(f"{caller}: from {draw} on, the draws are repeatable but not {self.name}'s")
+            warn(
+                f"{caller}: from {draw} on, the draws are repeatable but not {self.name}'s; "
+                f"{self.unknown_draws[draw]}"
+            )
             self.streams.warned.add(draw)
 
 
@@ -93,7 +96,7 @@ OCTAVE = Dialect(
     row_per_repetition=True,
     folds_keep_priors=False,
     printed_sizes="[{}]",
-    unknown_draws=frozenset({"randn('seed', s)"}),
+    unknown_draws={"randn('seed', s)": "use randn('state', s) in both"},
 )
 MATLAB = Dialect(
     "MATLAB",
@@ -103,9 +106,14 @@ MATLAB = Dialect(
     row_per_repetition=False,
     folds_keep_priors=True,
     printed_sizes="{}",
-    unknown_draws=frozenset(
-        {GROUPED, PARTIAL_PERMUTATION}
-        | {"rand('seed', s)", "rand('state', s)", "randn('seed', s)", "randn('state', s)"}
-    ),
+    unknown_draws={
+        GROUPED: "to have the same folds, pass them as a 'CustomPartition'",
+        PARTIAL_PERMUTATION: "take the first k of randperm(n) in both",
+        **{
+            f"{name}({old!r}, s)": "use rng(s) in both"
+            for name in ("rand", "randn")
+            for old in ("seed", "state")
+        },
+    },
 )
 DIALECTS = (OCTAVE, MATLAB)

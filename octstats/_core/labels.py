@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._arrays import Array, Ints, Mask
-from .data import as_array, as_vector, has_masked, is_pandas, row_count
+from .data import as_array, as_vector, has_masked, is_categorical, is_pandas, row_count
 from .errors import BadType, BadValue, shown
 
 MISSING = -1
@@ -89,7 +89,7 @@ def encode(value: Any, name: str, order: Order = "ascending", *, keep_unused: bo
     """
     if is_pandas(value) and value.ndim == 2 and value.shape[1] == 1:
         value = value.iloc[:, 0]
-    if getattr(getattr(value, "dtype", None), "name", None) == "category":
+    if is_categorical(value):
         categorical = getattr(value, "array", value)
         categories = encode(categorical.categories, name, "appearance")
         labels = Labels(np.append(categories.codes, MISSING)[categorical.codes], categories.levels, True)
@@ -115,14 +115,14 @@ def encode_together(
     parts[0].check_comparable(parts[1], " and ".join(values))
     ranked = sorted(parts, key=lambda part: not part.is_categorical)
     found = [part.levels for part in ranked if len(part.levels)] or [parts[0].levels]
-    is_categorical = ranked[0].is_categorical
-    joint = encode(np.concatenate(found), "the labels", "appearance" if is_categorical else order)
+    has_own_order = ranked[0].is_categorical
+    joint = encode(np.concatenate(found), "the labels", "appearance" if has_own_order else order)
     places = dict(zip(map(id, ranked), np.split(joint.codes, [len(ranked[0].levels)])))
     parts = [
-        Labels(np.append(places[id(part)], MISSING)[part.codes], joint.levels, is_categorical)
+        Labels(np.append(places[id(part)], MISSING)[part.codes], joint.levels, has_own_order)
         for part in parts
     ]
-    if keep_unused or not is_categorical:
+    if keep_unused or not has_own_order:
         return parts
     used = np.flatnonzero(parts[0]._used() | parts[1]._used())
     return [part._renumbered(used) for part in parts]

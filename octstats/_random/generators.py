@@ -40,7 +40,7 @@ class Twister:
     def seed(self, key: Key) -> None:
         """Start from a key, or go back to a value of `state`."""
         self.is_seeded = key is not None
-        if isinstance(key, Sequence) and len(key) == self.STATE_LENGTH and 0 < key[-1] <= self.STATE_LENGTH:
+        if isinstance(key, Sequence) and len(key) == self.STATE_LENGTH and 0 < key[-1] < self.STATE_LENGTH:
             words = np.array(key[:-1], dtype=np.uint32)
             self._generator.set_state(("MT19937", words, self.STATE_LENGTH - key[-1], 0, 0.0))
         else:

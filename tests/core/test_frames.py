@@ -91,6 +91,14 @@ def test_a_partition_deals_a_categorical_in_its_own_order(module, kind):
     assert table.StratificationCount[:4].tolist() == [7, 0, 7, 7]
 
 
+@pytest.mark.parametrize("container", [lambda values: values, pd.Series, pd.CategoricalIndex])
+def test_a_categorical_reaches_a_function_with_its_levels(container):
+    labels = container(pd.Categorical(["high", "low"] * 6, LEVELS))
+    assert crossval(lambda X, y, Xtest, ytest: grp2idx(ytest), X, labels, leaveout=1).tolist() == [4, 1] * 6
+    history = sequentialfs(lambda X, y: grp2idx(y).sum(), X, labels, cv="none", nargout=2)[1]
+    assert history.Crit[0] == 30
+
+
 def test_a_categorical_orders_the_labels_that_go_with_it():
     values = {"plain": ["zero", "high"], "categorical": pd.Categorical(["med", "low"], LEVELS)}
     for keep_unused, levels in ((True, [*LEVELS, "zero"]), (False, ["low", "med", "high", "zero"])):
