@@ -48,14 +48,13 @@ from ._core.errors import BadType, BadValue, public, shown
 from ._core.frames import by_label, check_aligned, column_names
 from ._core.labels import encode
 from ._core.partition import slices
+from ._core.penalties import checked_penalties, checked_penalty
 from ._core.scalars import count, integer, real
 from ._models.least_squares import ridge_coefficients
 from ._models.ridge_path import (
     best_penalty,
     block_folds,
     block_of,
-    checked_penalties,
-    checked_penalty,
     grid_errors,
 )
 from ._random.folds import rows_by_code

@@ -29,6 +29,8 @@ _GUESSES = 6
 _WORTH_EXTENDING = 80
 # Any this many columns may enter at once; more only as the active set grows.
 _MOST_ENTERING = 10
+# The problem on rows is solved only if l2 is at least this share of the trace of G, since it divides by l2.
+_LEAST_L2 = 1e-7
 
 
 class Products:
@@ -84,9 +86,8 @@ class Rows:
     With t = s l1 / l2, the residual is r = (A A' + l2 I)^-1 l2 (y + A t), and b = A'r / l2 - t.
     """
 
-    def __init__(self, A: Floats, y: Floats) -> None:
-        self.columns, self.y = np.ascontiguousarray(A.T), y
-        self.slack: Floats = _SLACK * np.sqrt((y @ y) * np.einsum("ij,ij->j", A, A))
+    def __init__(self, A: Floats, y: Floats, slack: Floats) -> None:
+        self.columns, self.y, self.slack = np.ascontiguousarray(A.T), y, slack
         self._outer, self._summed = np.zeros((len(y), len(y))), np.zeros(A.shape[1], dtype=bool)
 
     def solve(self, active: Ints, signs: Floats, l1: Floats, l2: float) -> tuple[Floats, Floats]:
@@ -98,7 +99,7 @@ class Rows:
         moved = self.columns[changed]
         self._outer += (moved.T * np.where(self._summed[changed], -1, 1)) @ moved
         self._summed = spread != 0
-        factor = _cholesky(self._outer.copy(), _RIDGE**2 * (self._outer.diagonal() + l2), l2)
+        factor = _cholesky(self._outer.copy(), np.full(len(self.y), _RIDGE * l2), l2)
         targets = self.y + np.outer(l1 / l2, spread @ self.columns)
         gradients = l2 * dpotrs(factor, targets.T, lower=True)[0].T @ self.columns.T
         return (gradients[:, active] - l1[:, None] * signs) / l2, gradients
@@ -170,7 +171,8 @@ def walk(problem: Products | Rows, l1: Floats, l2: Floats, start: Floats) -> Ite
 def screened_walk(A: Floats, y: Floats, l1: Floats, l2: Floats) -> Iterator[Floats]:
     """`walk` on wide data: solve among the columns that are likely to enter, then check all the others."""
     rows, length = len(A), float(np.linalg.norm(y))
-    slack = _SLACK * length * np.sqrt(np.einsum("ij,ij->j", A, A))
+    squares = np.einsum("ij,ij->j", A, A)
+    slack = _SLACK * length * np.sqrt(squares)
     b, sizes = np.zeros(A.shape[1]), np.abs(y @ A)
     for run in slices(len(l1), _RUN):
         likely, excess = b != 0, sizes - l1[run][-1]
@@ -180,8 +182,8 @@ def screened_walk(A: Floats, y: Floats, l1: Floats, l2: Floats) -> Iterator[Floa
             likely[np.argpartition(-excess, most - 1)[:most]] = True
             part = A[:, likely]
             problem: Products | Rows
-            if np.count_nonzero(b) > rows and l2[run].all():
-                problem = Rows(part, y)
+            if np.count_nonzero(b) > rows and l2[run][-1] > _LEAST_L2 * squares[likely].sum():
+                problem = Rows(part, y, slack[likely])
             else:
                 problem = Products(part.T @ part, y @ part, length)
             solutions = np.vstack(list(walk(problem, l1[run], l2[run], b[likely])))

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Floats
-from .._core.data import all_finite
+from .._core.partition import slices
 
 # Sums over the rows that two columns share are trusted if centring leaves this share of their squares.
 _LEAST_SHARE = 1e-4
+# One call of scipy's kendalltau takes as long as the signs in a square of this many differences.
+_SIGNS_PER_SORT = 100_000
+_BLOCK = 2**16
 
 
 def t_probability(t: Floats, df: Floats | float, tail: str) -> Floats:
@@ -18,24 +21,23 @@ def t_probability(t: Floats, df: Floats | float, tail: str) -> Floats:
     return np.asarray(2 * stdtr(df, -np.abs(t)) if tail == "both" else stdtr(df, t if tail == "left" else -t))
 
 
-def _deviations(X: Floats) -> tuple[Floats, Floats, Floats]:
+def deviations_of(X: Floats) -> tuple[Floats, Floats, Floats]:
     """Each column's count and mean, less NaN, and its deviations: 0 for NaN, and all 0 if it is constant."""
-    if all_finite(X):
-        origin, counts, missing = X[0], np.full(X.shape[1], float(len(X))), None
-    else:
-        missing = np.isnan(X)
-        origin, counts = (
-            X[missing.argmin(axis=0), np.arange(X.shape[1])],
-            len(X) - missing.sum(axis=0, dtype=float),
-        )
-    shifted = X - origin
-    if missing is not None:
-        shifted[missing] = 0
-    means = np.ones(len(X)) @ shifted / counts
+    shifted = X - X[0]
+    means = np.ones(len(X)) @ shifted / len(X)
     shifted -= means
-    if missing is not None:
-        shifted[missing] = 0
-    return counts, origin + means, shifted
+    counts, means = np.full(len(means), float(len(X))), means + X[0]
+    if (has_gaps := np.isnan(means)).any():
+        part = X[:, has_gaps]
+        missing = np.isnan(part)
+        origin, known = part[missing.argmin(axis=0), np.arange(part.shape[1])], len(X) - missing.sum(axis=0)
+        part -= origin
+        np.copyto(part, 0, where=missing)
+        rest = part.sum(axis=0) / known
+        part -= rest
+        np.copyto(part, 0, where=missing)
+        counts[has_gaps], means[has_gaps], shifted[:, has_gaps] = known, origin + rest, part
+    return counts, means, shifted
 
 
 def _squares(deviations: Floats) -> Floats:
@@ -55,7 +57,7 @@ class MeanDifference:
 
 def mean_difference(x: Floats, y: Floats, pooled: bool) -> MeanDifference:
     """Without pooling, the degrees of freedom are Welch and Satterthwaite's."""
-    summaries = [(n, mean, _squares(deviations)) for n, mean, deviations in map(_deviations, (x, y))]
+    summaries = [(n, mean, _squares(deviations)) for n, mean, deviations in map(deviations_of, (x, y))]
     counts, means, squares = np.array(summaries).swapaxes(0, 1)
     if pooled:
         df = np.maximum(counts.sum(axis=0) - 2, 0)
@@ -73,26 +75,33 @@ def mean_difference(x: Floats, y: Floats, pooled: bool) -> MeanDifference:
 def correlations(X: Floats, Y: Floats, kind: str, tail: str | None) -> Floats:
     """Of each column of X with each of Y; NaN for a column with NaN. With a tail, their p-values too."""
     if kind == "kendall":
-        return _kendall(X, Y, tail or "both")[: 2 if tail else 1]
-    left = _unit_columns(X, kind)
-    right = left if Y is X else _unit_columns(Y, kind)
-    rho = left.T @ right
-    if Y is X:
+        return _kendall(X, Y, tail)
+    left = _centred_or_nan(X, kind)
+    right = left if Y is X else _centred_or_nan(Y, kind)
+    products = left.T @ right
+    squares = [products.diagonal()] * 2 if Y is X else [_squares(left), _squares(right)]
+    return _with_probabilities(_cosines(products, *squares), len(X), tail)
+
+
+def _cosines(products: Floats, left: Floats, right: Floats) -> Floats:
+    """From the columns' products and their sums of squares."""
+    rho = products / np.sqrt(left)[:, None] / np.sqrt(right)
+    if left is right:
         np.fill_diagonal(rho, np.sign(rho.diagonal()))
-    return _with_probabilities(rho, len(X), tail)
+    return np.asarray(rho)
 
 
 def _with_probabilities(rho: Floats, rows: Any, tail: str | None) -> Floats:
-    np.clip(rho, -1, 1, out=rho)
+    rho.clip(-1, 1, out=rho)
     if tail is None:
         return rho[None]
     df = np.where(rows > 2, rows - 2, np.nan)
     return np.array([rho, t_probability(rho * np.sqrt(df / ((1 - rho) * (1 + rho))), df, tail)])
 
 
-def _unit_columns(X: Floats, kind: str) -> Floats:
-    counts, _, deviations = _deviations(_ranks(X) if kind == "spearman" else X)
-    deviations *= np.where(counts < len(X), np.nan, 1 / np.sqrt(_squares(deviations)))
+def _centred_or_nan(X: Floats, kind: str) -> Floats:
+    counts, _, deviations = deviations_of(_ranks(X) if kind == "spearman" else X)
+    deviations[0, counts < len(X)] = np.nan
     return deviations
 
 
@@ -109,31 +118,40 @@ def _ranks(X: Floats) -> Floats:
     return np.where(np.isnan(columns), np.nan, ranks.reshape(columns.shape)).T
 
 
-def _kendall(X: Floats, Y: Floats, tail: str) -> Floats:
+def _kendall_by_signs(X: Floats, Y: Floats) -> Floats:
+    """Tau-b is the cosine between the signs of the differences of all pairs of rows."""
+    first, second = np.triu_indices(len(X), 1)
+    products, left, right = np.zeros((X.shape[1], Y.shape[1])), np.zeros(X.shape[1]), np.zeros(Y.shape[1])
+    for pairs in slices(len(first), _BLOCK // (len(left) + len(right))):
+        A, B = (np.sign(part.take(first[pairs], 0) - part.take(second[pairs], 0)) for part in (X, Y))
+        products, left, right = products + A.T @ B, left + _squares(A), right + _squares(B)
+    return _with_probabilities(_cosines(products, left, left if Y is X else right), len(X), None)
+
+
+def _kendall(X: Floats, Y: Floats, tail: str | None) -> Floats:
+    widths = X.shape[1], Y.shape[1]
+    if tail is None and len(X) ** 2 * sum(widths) < _SIGNS_PER_SORT * widths[0] * widths[1]:
+        return _kendall_by_signs(X, Y)
     from scipy.stats import kendalltau
 
-    alternative = {"both": "two-sided", "left": "less", "right": "greater"}[tail]
+    alternative = {"left": "less", "right": "greater"}.get(tail or "", "two-sided")
     found = np.full((2, X.shape[1], Y.shape[1]), np.nan)
     for i, j in np.ndindex(found.shape[1:]) if len(X) > 1 else ():
         mirrored = Y is X and j < i
         found[:, i, j] = (
             found[:, j, i] if mirrored else kendalltau(X[:, i], Y[:, j], alternative=alternative)[:2]
         )
-    return found
+    return found[: 2 if tail else 1]
 
 
 def pairwise_correlations(X: Floats, Y: Floats, kind: str, tail: str | None) -> Floats:
     """`correlations`, each on the rows where both of its columns are known."""
     known_x, known_y = ~np.isnan(X), ~np.isnan(Y)
     if kind == "pearson":
-        (A, in_a), (B, in_b) = (_deviations(X)[2], 1.0 * known_x), (_deviations(Y)[2], 1.0 * known_y)
-        rows, sum_a, sum_b, raw_a, raw_b = (
-            in_a.T @ in_b,
-            A.T @ in_b,
-            in_a.T @ B,
-            (A * A).T @ in_b,
-            in_a.T @ (B * B),
-        )
+        A, in_a = deviations_of(X)[2], 1.0 * known_x
+        B, in_b = (A, in_a) if Y is X else (deviations_of(Y)[2], 1.0 * known_y)
+        rows, sum_a, raw_a = in_a.T @ in_b, A.T @ in_b, (A * A).T @ in_b
+        sum_b, raw_b = (sum_a.T, raw_a.T) if Y is X else (in_a.T @ B, in_a.T @ (B * B))
         spread_a, spread_b = raw_a - sum_a**2 / rows, raw_b - sum_b**2 / rows
         found = _with_probabilities(
             (A.T @ B - sum_a * sum_b / rows) / np.sqrt(spread_a * spread_b), rows, tail

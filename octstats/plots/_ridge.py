@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.errors import public
+from .._core.penalties import checked_penalties
 from .._core.scalars import flag, integer
-from .._models.ridge_path import best_penalty, checked_penalties, grid_errors
+from .._models.ridge_path import best_penalty, grid_errors
 from ..octave.shared.drawing import BLUE, PALE, VERMILION, axes, penalty_scale
 from ..selection import read_problem
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SUMMED_AXES = {"row-normalized": 1, "column-normalized": 0, "total-normalized": None}
-_MOST_NUMBERED = 25
+_MOST_NUMBERED, _MOST_WITH_DECIMALS = 25, 8
 _PALEST, _DARK = 0.12, 0.6
 
 
@@ -109,6 +109,7 @@ class ConfusionMatrixChart:
         values, (rows, columns) = self._normalized(counts, how), counts.shape
         depths = np.where(values > 0, _PALEST + (1 - _PALEST) * values / (values.max() or 1), 0)
         hues = np.where(is_right[..., None], to_rgb(BLUE), to_rgb(VERMILION))
+        decimals = int(len(self._counts) <= _MOST_WITH_DECIMALS)
         is_small = len(self._counts) <= _MOST_NUMBERED
         self.Axes.pcolormesh(
             left - 0.5 + np.arange(columns + 1),
@@ -122,7 +123,7 @@ class ConfusionMatrixChart:
             self.Axes.text(
                 left + column,
                 top + row,
-                f"{value:.10g}" if how == "absolute" else f"{value:.1%}",
+                f"{value:.10g}" if how == "absolute" else f"{value:.{decimals}%}",
                 color="white" if depths[row, column] > _DARK else "black",
                 fontsize=min(10, 110 / len(self._counts)),
                 ha="center",

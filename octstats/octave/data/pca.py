@@ -10,7 +10,7 @@ from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public, shown
 from ..._core.frames import by_label, column_names
 from ..._core.scalars import count, flag, one_of
-from ..._models.basis import centred
+from ..._models.association import deviations_of
 from ..._models.components import completed, hotelling, principal_axes
 from ..shared.gaps import matrix_with_gaps
 from ..shared.options import Option, OptionTable, output_count, outputs
@@ -81,8 +81,7 @@ def pca(X: Any, *pairs: Any, nargout: int = 1, dialect: Dialect = OCTAVE, **keyw
     mu: Floats = np.zeros(width)
     roots = _root_weights(options["VariableWeights"], A, column_names(X))
     if options["Centered"]:
-        A, centre = centred(A)
-        mu = centre.mean
+        _, mu, A = deviations_of(A)
     if options["VariableWeights"] is not None:
         A = A * roots
     squares, axes = principal_axes(A, min(freedom, width))

@@ -61,8 +61,11 @@ def rmmissing(A: Any, *arguments: Any, nargout: int = 1, dialect: Dialect = OCTA
     is_row = not is_pandas(data) and data.ndim == 2 and len(data) == 1
     across = bool(from_one(dims[0], "dim", data.ndim)[0]) if np.size(dims) else is_row
     missing = _missing(data, options["DataVariables"])
-    gaps = missing if missing.ndim == 1 else missing.sum(axis=0 if across else 1)
-    removed = gaps >= options["MinNumMissing"]
+    lines, least = (
+        missing[:, None] if data.ndim == 1 else missing.T if across else missing,
+        options["MinNumMissing"],
+    )
+    removed = np.asarray(lines.any(axis=1) if least == 1 else lines.sum(axis=1) >= least)
     return outputs(wanted, (take_columns if across else take_rows)(data, np.flatnonzero(~removed)), removed)
 
 
@@ -71,13 +74,15 @@ def _missing(data: Any, variables: Any) -> Mask:
         if variables is not None:
             raise BadValue("DataVariables is for a DataFrame")
         return missing_in(np.asarray(data))
-    looked_at = np.ones(data.shape[1], dtype=bool)
     if variables is not None:
         labels = [variables] if np.isscalar(variables) else list(variables)
         if lacking := [label for label in labels if label not in data.columns]:
             raise BadValue(f"DataVariables names the column {shown(lacking[0])}, which A lacks")
+        missing = np.zeros(data.shape, dtype=bool)
         looked_at = data.columns.isin(labels)
-    missing: Mask = data.isna().to_numpy(bool) & looked_at
-    for column in np.flatnonzero(looked_at & [dtype.kind in "OU" for dtype in data.dtypes]):
-        missing[:, column] |= data.iloc[:, column].isin([""]).to_numpy(bool)
-    return missing
+        missing[:, looked_at] = _missing(data.loc[:, looked_at], None)
+        return missing
+    found: Mask = data.isna().to_numpy(bool, copy=True)
+    for column in np.flatnonzero([dtype.kind in "OU" for dtype in data.dtypes]):
+        found[:, column] |= data.iloc[:, column].isin([""]).to_numpy(bool)
+    return found

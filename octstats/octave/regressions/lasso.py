@@ -12,12 +12,12 @@ from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public, shown
 from ..._core.frames import check_aligned, column_names
 from ..._core.partition import each_split
+from ..._core.penalties import checked_penalties
 from ..._core.scalars import at_least_zero, count, flag, integer, one_of, positive
 from ..._core.scheme import Scheme
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.lasso import ElasticNet
-from ..._models.ridge_path import checked_penalties
 from ..shared.gaps import matrix_with_gaps, row_weights, rows_kept
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.partition_arguments import fold_count

@@ -62,6 +62,7 @@ def test_corr(kind, peer, rows, tail, alternative, random):
         expected = [nan, nan] if np.isnan(a + b).any() else peer(a, b, alternative=alternative)[:2]
         assert_allclose([rho[i, j - 1], p[i, j - 1]], expected, rtol=1e-6)
         assert_allclose([part[j, i] for part in square], expected, rtol=1e-6)
+    assert_allclose(corr(X, type=kind, rows=rows), square[0])
 
 
 @pytest.mark.parametrize("rows", ["all", "pairwise"])

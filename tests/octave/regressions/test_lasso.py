@@ -85,6 +85,10 @@ def test_lone_penalties_and_the_safe_steps(kind, alpha, monkeypatch):
     assert_optimal(*data, alpha=alpha, num_lambda=10)
 
 
+def test_many_copies_with_next_to_no_ridge():
+    assert_optimal(*awkward(540619, 26, 35, "copies"), alpha=0.9999, num_lambda=15, lambda_ratio=1e-7)
+
+
 @pytest.mark.parametrize("alpha", [1, 0.4])
 @pytest.mark.parametrize("shape", [(60, 8), (30, 50)])
 def test_against_scikit_learn(shape, alpha):
