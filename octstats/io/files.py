@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from .data_frame import is_xlsx
-from .mat5 import is_mat5, read_mat4, read_mat5
+from .mat4 import is_mat4, read_mat4
+from .mat5 import is_mat5, read_mat5
 from .mat73 import is_mat73, read_mat73
 from .octave_binary import MAGIC, BinaryReader
 from .octave_text import TextReader, is_octave_text
@@ -41,9 +42,9 @@ _DAMAGE = (
 def read_file(path: Path, reading: Reading) -> Any:
     """A dict of variables, or the numbers of a plain text file."""
     with path.open("rb") as file:
-        if is_mat73(file.read(128)):
+        if is_mat73(header := file.read(128)):
             with damage_as_unreadable():
-                return read_mat73(path, reading)
+                return read_mat73(path, header, reading)
     return read_content(path.read_bytes(), reading)
 
 
@@ -79,8 +80,7 @@ def _read(data: bytes, reading: Reading) -> Any:
         raise Unreadable("Octave's -hdf5 format is not read; save it again with -v7 or -binary")
     if is_xlsx(data):
         raise Unreadable("it is a spreadsheet or a zip archive; readtable and readmatrix read .xlsx")
-    # Version 4 has no signature, only a small type number in either byte order.
-    if len(data) > 20 and (data[2:4] == b"\0\0" or data[:3] in (b"\0\0\3", b"\0\0\4")) and any(data[:20]):
+    if is_mat4(data):
         return read_mat4(data, reading)
     with undecodable_as_unreadable():
         return numbers(TextTable(data, TextOptions(), reading).matrix())

@@ -1,44 +1,129 @@
-"""MAT files of version 7.3, read by pymatreader.
+"""MAT files of version 7.3, read by mat-io.
 
-It drops classes and shapes, and follows whatever a file refers to. So each variable is first walked: that
-checks it against the limits, and yields a function that turns pymatreader's result into ours.
+It trusts the sizes that a file claims and follows whatever the file refers to, so each node is checked first.
 """
 
 import math
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .._core.errors import import_extra
+from .._core.data import is_sparse
 from . import values
-from .values import Reading, Unreadable
+from .matio_values import Converter
+from .matlab_objects import CLASSES, Objects, import_matio, left_out
+from .values import BYTES_PER_NODE, Reading, Unreadable
 
-Finish = Callable[[Any], Any]
-
-_NUMERIC = {"double": "f8", "single": "f4", "logical": "?", "canonical empty": "f8"} | {
-    name: name for bits in (8, 16, 32, 64) for name in (f"int{bits}", f"uint{bits}")
-}
-_BYTES_PER_NODE = 2**10
+_STORE, _STORE_CLASS = "#subsystem#", "FileWrapper__"
+_MOST_COMPRESSION = 2000
 
 
 def is_mat73(data: bytes) -> bool:
     return data[124:128] in (b"\x00\x02IM", b"\x02\x00MI")
 
 
-def read_mat73(path: Path, reading: Reading) -> dict[str, Any]:
-    pymatreader, h5py = (import_extra(module, "mat73", "load") for module in ("pymatreader", "h5py"))
-    found = {}
-    with h5py.File(path, "r") as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+def read_mat73(path: Path, header: bytes, reading: Reading) -> dict[str, Any]:
+    import_matio()
+    import h5py
+
+    found, converter = {}, Converter(reading)
+    with h5py.File(path, "r") as file, warnings.catch_warnings(action="ignore"):
+        reader = _CheckedReader(file, values.mat_byte_order(header), reading)
         for name in file:
             if not name.startswith("#") and reading.wants(name):
                 reading.variable = name
-                finish = _walk(_member(file, name), reading, 0)
-                found[name] = finish(pymatreader.read_mat(path, variable_names=[name])[name])
+                found[name] = converter.value(reader.read(_member(file, name)), 0)
     return found
+
+
+class _CheckedReader:
+    def __init__(self, file: Any, order: str, reading: Reading) -> None:
+        from matio.v7.matreader7 import MatRead7
+
+        self._file, self._reading, self._depth = file, reading, 0
+        self._objects = Objects(self._read_store, order)
+        self._matio = MatRead7(file)
+        # Every item of a cell and field of a struct comes back through this method.
+        self._unchecked, self._matio.read_h5_data = self._matio.read_h5_data, self.read
+
+    def read(self, node: Any) -> Any:
+        values.check_depth(self._depth)
+        kind = _class_of(node)
+        self._depth += 1
+        try:
+            if hasattr(node, "dtype"):
+                self._check_dataset(node, kind)
+            elif kind in ("struct", "double", "single", "logical"):  # a group of numbers is sparse
+                self._check_group(node)
+            else:
+                return left_out(kind)
+            return self._value(node, kind)
+        except (Unreadable, OSError):
+            raise
+        except Exception:  # one odd value must not cost the rest of the file
+            return left_out(kind)
+        finally:
+            self._depth -= 1
+
+    def _value(self, node: Any, kind: str) -> Any:
+        if kind in CLASSES:
+            return self._objects.decoded(node[()].T, kind)
+        if kind in ("cell", _STORE_CLASS) and node.dtype.hasobject:
+            return self._matio.read_cell(node[()])  # all references at once, which is quicker
+        if kind not in values.MATLAB_PLAIN_CLASSES:
+            return left_out(kind)
+        value = self._unchecked(node)
+        if kind == "logical" or (kind == "single" and value.dtype.kind == "c"):
+            value = value.astype(bool if kind == "logical" else np.complex64)
+        return (
+            values.sparse(value.data, value.indices, value.indptr, value.shape) if is_sparse(value) else value
+        )
+
+    def _read_store(self) -> Any:
+        if _STORE not in self._file:
+            return None
+        store = _member(self._file, _STORE)
+        self._check_group(store)
+        return self._matio.read_struct(store)
+
+    def _check_group(self, node: Any) -> None:
+        import h5py
+
+        members = [_member(node, name) for name in node]
+        # The parts of a sparse matrix, and the references of a struct array, are read without `read`.
+        parts = [part for part in members if "MATLAB_sparse" in node.attrs or not _class_of(part)]
+        for part in parts:
+            self._check_dataset(part, "")
+        fields = node.attrs.get("MATLAB_fields", ())
+        if isinstance(fields, h5py.Reference):
+            self._check_storage(fields := self._file[fields])
+        self._reading.unpack(BYTES_PER_NODE + 8 * len(fields) * max((part.size for part in parts), default=1))
+
+    def _check_dataset(self, node: Any, kind: str) -> None:
+        import h5py
+
+        self._check_storage(node)
+        if node.dtype.hasobject and not h5py.check_ref_dtype(node.dtype):
+            raise TypeError("the size of data of varying length is not known before it is read")
+        if node.attrs.get("MATLAB_empty"):
+            shape = values.checked_shape(node[()].ravel().tolist())
+            # A struct without fields is stored as if it were empty.
+            if math.prod(shape) and kind != "struct":
+                raise Unreadable(f"it is damaged: an empty array has the size {shape}")
+            self._reading.expand(8 * math.prod(shape[:1] + shape[2:] if kind == "char" else shape))
+        elif not node.size:
+            self._reading.expand(8 * math.prod(filter(None, node.shape)))
+
+    def _check_storage(self, node: Any) -> None:
+        if node.external or node.is_virtual:
+            raise Unreadable(
+                f"{self._reading.variable} keeps its data in another file, which is not followed"
+            )
+        self._reading.unpack(BYTES_PER_NODE + node.nbytes)
+        if node.nbytes > 2**20 + _MOST_COMPRESSION * node.id.get_storage_size():
+            raise Unreadable(f"it is damaged: it holds less than {self._reading.variable} claims")
 
 
 def _member(group: Any, name: str) -> Any:
@@ -52,80 +137,3 @@ def _member(group: Any, name: str) -> Any:
 def _class_of(node: Any) -> str:
     name = node.attrs.get("MATLAB_class", "")
     return name.decode() if isinstance(name, bytes) else str(name)
-
-
-def _walk(node: Any, reading: Reading, depth: int) -> Finish:
-    values.check_depth(depth)
-    reading.unpack(_BYTES_PER_NODE)
-    kind = _class_of(node)
-    finish = _dataset(node, kind, reading, depth) if hasattr(node, "dtype") else _group(node, reading, depth)
-    if kind in (*_NUMERIC, "char", "cell", "struct", ""):
-        return finish
-    reading.left_out.pop(reading.variable, None)
-    reading.leave_out("function handle" if kind == "function_handle" else f"MATLAB {kind}")
-    return lambda _: None
-
-
-def _group(node: Any, reading: Reading, depth: int) -> Finish:
-    members = {name: _member(node, name) for name in node}
-    parts = {name: _walk(member, reading, depth + 1) for name, member in members.items()}
-    if "MATLAB_sparse" in node.attrs:
-        dtype = bool if _class_of(node) == "logical" else float
-        return lambda matrix: values.sparse(
-            matrix.data.astype(dtype), matrix.indices, matrix.indptr, matrix.shape
-        )
-    names = [field.tobytes().decode() for field in node.attrs.get("MATLAB_fields", ())] or list(members)
-    # In a struct array each field is an array of references that has no class.
-    shapes = [
-        member.shape[::-1]
-        for member in members.values()
-        if not _class_of(member) and hasattr(member, "dtype")
-    ]
-
-    def finish(fields: dict[str, Any]) -> Any:
-        done = {name: parts[name](fields[name]) for name in names}
-        if shapes:
-            return values.struct_array(done, shapes[0], reading)
-        return values.struct_array({name: [value] for name, value in done.items()}, (1, 1), reading)
-
-    return finish
-
-
-def _dataset(node: Any, kind: str, reading: Reading, depth: int) -> Finish:
-    if node.external or node.is_virtual:
-        raise Unreadable(f"{reading.variable} keeps its data in another file, which is not followed")
-    reading.unpack(node.nbytes)
-    if node.nbytes > 2**20 + 2000 * node.id.get_storage_size():
-        raise Unreadable(f"it is damaged: it holds less than {reading.variable} claims")
-    shape = node.shape[::-1]
-    if node.attrs.get("MATLAB_empty"):
-        shape = values.checked_shape(node[()].ravel().tolist())
-        if math.prod(shape):
-            raise Unreadable(f"it is damaged: an empty array has the size {shape}")
-        return lambda _: "" if kind == "char" else values.numbers(np.empty(shape, _NUMERIC.get(kind, object)))
-    if kind == "char":
-        return lambda _: values.text(node[()].T.astype("<u2"), "utf-16-le", reading)
-    if node.dtype != object:
-
-        def numeric(value: Any) -> Any:
-            array = np.reshape(value, shape)
-            dtype = np.dtype(_NUMERIC.get(kind, array.dtype))
-            return values.numbers(
-                array.astype(np.result_type(dtype, np.complex64) if array.dtype.kind == "c" else dtype)
-            )
-
-        return numeric
-    targets = [node.file[reference] for reference in node[()].ravel()]
-    items = [_walk(target, reading, depth + 1) for target in targets]
-    if kind == "cell" and len(items) == 1:
-        # pymatreader unwraps such a cell, and does not read on if a cell is what it holds.
-        if _class_of(targets[0]) == "cell":
-            reading.leave_out("cell that holds one cell")
-            return lambda _: None
-        return lambda item: values.cell([items[0](item)], shape)
-
-    def finish(listed: list[Any]) -> Any:
-        done = [finish(item) for finish, item in zip(items, listed, strict=True)]
-        return values.cell(done, shape) if kind else done
-
-    return finish

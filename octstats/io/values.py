@@ -13,7 +13,13 @@ from .._core.struct import Struct
 MOST_NESTING = 64
 MOST_UNPACKED_BYTES = 2**31
 MOST_EXPANDED_BYTES = 2**28
+BYTES_PER_NODE = 2**10
+"""What a struct, a column or an object is taken to cost, apart from its contents."""
 _MOST_DIMENSIONS = 32
+MATLAB_PLAIN_CLASSES = (
+    *("double", "single", "logical", "char", "cell", "struct", "canonical empty"),
+    *(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")),
+)
 
 Shape = tuple[int, ...]
 
@@ -28,7 +34,8 @@ class Reading:
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
         self.variable = ""
-        self.left_out: dict[str, str] = {}
+        self.left_out: dict[str, dict[str, str]] = {}
+        """For each variable, the kinds of value and the reason for each."""
         self.notes: list[str] = []
         """What else the user must be warned of."""
         self._unpacked = self._expanded = 0
@@ -36,9 +43,9 @@ class Reading:
     def wants(self, name: str) -> bool:
         return not self.names or name in self.names
 
-    def leave_out(self, kind: str) -> None:
-        """Note a value that Python cannot represent. None stands in its place."""
-        self.left_out.setdefault(self.variable, kind)
+    def leave_out(self, kind: str, reason: str = "which Python cannot represent") -> None:
+        """Note a value that None stands in for."""
+        self.left_out.setdefault(self.variable, {})[kind] = reason
 
     def unpack(self, size: int) -> None:
         self._unpacked += size
@@ -59,13 +66,21 @@ def check_depth(depth: int) -> None:
         raise Unreadable(f"cells and structs are nested deeper than the limit of {MOST_NESTING}")
 
 
+def matlab_kind(name: str) -> str:
+    return "function handle" if name == "function_handle" else f"MATLAB {name or 'value without a class'}"
+
+
+def mat_byte_order(header: bytes) -> str:
+    return "<" if header[126:128] == b"IM" else ">"
+
+
 def checked_shape(sizes: Sequence[int]) -> Shape:
     if not 2 <= len(sizes) <= _MOST_DIMENSIONS or min(sizes) < 0 or math.prod(filter(None, sizes)) > 2**56:
         raise Unreadable(f"it is damaged: {list(sizes[:8])} is no size of an array")
     return tuple(sizes)
 
 
-def _flattened(array: Array) -> Array:
+def flattened(array: Array) -> Array:
     return array.reshape(-1) if array.ndim == 2 and 1 in array.shape else array
 
 
@@ -74,7 +89,7 @@ def numbers(array: Array) -> Any:
     if array.dtype.kind == "f":
         # Octave's NA is a NaN with a payload, which may be of the kind that raises warnings.
         array[np.isnan(array)] = np.nan
-    return array.item() if array.size == 1 else _flattened(array)
+    return array.item() if array.size == 1 else flattened(array)
 
 
 def text(units: Array, encoding: str, reading: Reading) -> Any:
@@ -103,8 +118,8 @@ def cell(items: Sequence[Any], shape: Shape) -> Array:
         lengths = list(map(len, items))
         # Padding to one very long string would take far more memory than the file.
         if len(items) * max(lengths) <= 2**16 + 64 * sum(lengths):
-            return _flattened(np.array(items).reshape(shape, order="F"))
-    return _flattened(np.fromiter(items, object, len(items)).reshape(shape, order="F"))
+            return flattened(np.array(items).reshape(shape, order="F"))
+    return flattened(np.fromiter(items, object, len(items)).reshape(shape, order="F"))
 
 
 def struct_array(fields: Mapping[str, Sequence[Any]], shape: Shape, reading: Reading) -> Any:
@@ -113,7 +128,7 @@ def struct_array(fields: Mapping[str, Sequence[Any]], shape: Shape, reading: Rea
     if any(len(values) != count for values in fields.values()):
         raise Unreadable("it is damaged: the fields of a struct array differ in size")
     if not fields:
-        reading.expand(count * 2**10)
+        reading.expand(count * BYTES_PER_NODE)
     structs = [Struct({name: values[place] for name, values in fields.items()}) for place in range(count)]
     return structs[0] if count == 1 else cell(structs, shape)
 

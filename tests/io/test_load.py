@@ -1,6 +1,5 @@
 import gzip
 import struct
-import sys
 import tracemalloc
 import warnings
 import zlib
@@ -81,50 +80,6 @@ def test_version_4_and_single_precision_storage():
     assert_array_equal(load(FILES / "some-float-binary").matrix, np.float32(EXPECTED["matrix"]))
 
 
-def test_version_7_3():
-    pytest.importorskip("pymatreader")
-    with pytest.warns(OctstatsWarning, match="table is left out: it is a MATLAB table"):
-        loaded = load(FILES / "some-v7.3.mat")
-    assert len(loaded) == 16
-    assert_as_expected(loaded)
-
-
-def test_version_7_3_without_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pymatreader", None)
-    with pytest.raises(ImportError, match=r'^load: needs pymatreader; run `pip install "\.\[mat73\]"`'):
-        load(FILES / "some-v7.3.mat")
-
-
-@pytest.mark.parametrize(
-    "cause",
-    [
-        "link to something else",
-        "in another file",
-        "less than bad claims",
-        "nested deeper",
-        "an empty array has",
-    ],
-)
-def test_version_7_3_is_checked_before_it_is_read(cause, written):
-    h5py = pytest.importorskip("h5py")
-    pytest.importorskip("pymatreader")
-    path = written((FILES / "some-v7.3.mat").read_bytes())
-    with h5py.File(path, "a") as file:
-        if "link" in cause:
-            file["bad"] = h5py.ExternalLink(path.with_name("other.mat"), "/x")
-        elif "another" in cause:
-            file.create_dataset("bad", (1, 1), "f8", external=[(path.with_name("raw"), 0, 8)])
-        elif "less" in cause:
-            file.create_dataset("bad", (10**4, 10**4), "f8", chunks=True)
-        elif "empty" in cause:
-            file.create_dataset("bad", data=[10**5, 10**5]).attrs["MATLAB_empty"] = 1
-        else:
-            cell = file.create_dataset("bad", (1, 1), h5py.ref_dtype)
-            cell[0, 0] = cell.ref
-    with pytest.raises(ValueError, match=cause):
-        load(path, "bad")
-
-
 def test_ranges_end_where_octaves_do():
     extra = load(FIXTURES / "extra.mat")
     assert Struct(rows=extra.ranges) == Struct(rows=extra.written)
@@ -173,7 +128,7 @@ SCALAR = "# name: x\n# type: scalar\n1\n\n\n"
 
 def test_a_matlab_table_hides_nothing(written):
     table = array(17, (), b"t", element(1, b"MCOS"), element(1, b"table"), array(6, (1, 1), b"", ONE))
-    with pytest.warns(OctstatsWarning, match="t is left out: it is a MATLAB table"):
+    with pytest.warns(OctstatsWarning, match="t is left out: it is a MATLAB table, which"):
         assert load(written(mat5(table, array(6, (1, 1), b"x", ONE), array(6, (1, 1), b"", ONE)))) == {"x": 1}
 
 

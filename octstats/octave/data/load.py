@@ -14,8 +14,8 @@ from ._opening import NoSuchFile, existing, path_text, reading_of
 def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
     """Read a MAT file, one of Octave's own files, plain numeric text, or a bundled data set.
 
-    Nothing in a file is executed. A variable that Python cannot represent, such as a function handle, is
-    left out with a warning.
+    Nothing in a file is executed. A variable that cannot be read, such as a function handle, is left out
+    with a warning. Version 7.3, and MATLAB's tables, strings and categoricals, need the extra ``mat73``.
 
     Parameters
     ----------
@@ -30,7 +30,7 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
     Struct or ndarray
         The variables: vectors 1-D, scalars plain, logicals bool, text as str, char matrices and cells of
         strings as arrays of str, other cells and struct arrays as object arrays, sparse as scipy's
-        ``csc_array``. Plain numeric text gives its numbers.
+        ``csc_array``, tables as DataFrames. Plain text gives its numbers, as from `readmatrix`.
 
     Examples
     --------
@@ -61,9 +61,16 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
         if name not in found:
             raise BadValue(f"{file or given} has no variable {name!r}")
         if found[name] is None:
-            raise BadValue(f"{name} in {file} is a {reading.left_out[name]}, which Python cannot represent")
-    for name, kind in reading.left_out.items():
+            raise BadValue(f"{name} in {file} is {_listed(reading.left_out[name])}")
+    for name, reasons in reading.left_out.items():
         if name in found and reading.wants(name):
             outcome = f"{name} is left out: it is" if found[name] is None else f"None stands in {name} for"
-            warn(f"load: in {file}, {outcome} a {kind}, which Python cannot represent")
+            warn(f"load: in {file}, {outcome} {_listed(reasons)}")
     return Struct({name: found[name] for name in names or found if found[name] is not None})
+
+
+def _listed(reasons: dict[str, str]) -> str:
+    return ", and ".join(
+        " and ".join(f"a {kind}" for kind in reasons if reasons[kind] == reason) + f", {reason}"
+        for reason in dict.fromkeys(reasons.values())
+    )
