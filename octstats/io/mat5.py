@@ -15,19 +15,7 @@ import numpy as np
 from .._arrays import Array
 from .._core.errors import install_hint
 from . import values
-from .mat_elements import (
-    CELL,
-    CHAR,
-    CHARACTERS,
-    HANDLE,
-    OBJECT,
-    OPAQUE,
-    SPARSE,
-    STRUCT,
-    Elements,
-    damaged,
-    encoding,
-)
+from .mat_elements import CELL, CHAR, CHARACTERS, HANDLE, OBJECT, OPAQUE, SPARSE, STRUCT, Elements, damaged
 from .matio_values import Converter
 from .matlab_objects import CLASSES, Objects, import_matio, left_out
 from .values import Reading, Shape
@@ -73,10 +61,10 @@ class _Arrays:
         if kind == CHAR:
             return self.text(_text(parts, shape, self.reading))
         if kind == CELL:
-            return self.cell(self._items(parts, math.prod(shape), depth), shape)
+            return self.cell([self.value(parts, depth + 1) for _ in range(math.prod(shape))], shape)
         if kind == STRUCT:
             names = _field_names(parts)
-            items = self._items(parts, len(names) * math.prod(shape), depth)
+            items = [self.value(parts, depth + 1) for _ in range(len(names) * math.prod(shape))]
             return self.struct({name: items[place :: len(names)] for place, name in enumerate(names)}, shape)
         if kind == SPARSE or kind in _NUMERIC:
             array = _numeric(flags, shape, parts, end)
@@ -87,13 +75,6 @@ class _Arrays:
         value = self.other("function_handle" if kind == HANDLE else parts.word(), is_stored, parts, depth)
         parts.skip_to(end)
         return value
-
-    def _items(self, parts: Elements, count: int, depth: int) -> list[Any]:
-        items: list[Any] = []
-        while len(items) < count:
-            values.check_depth(depth + 1)
-            items += list(map(self.text, parts.labels(count - len(items)))) or [self.value(parts, depth + 1)]
-        return items
 
     def numbers(self, array: Array) -> Any:
         return array
@@ -178,7 +159,8 @@ def _text(parts: Elements, shape: Shape, reading: Reading) -> Any:
         return " "  # as some writers store a blank
     if len(units) != math.prod(shape) and units.itemsize == 1:
         units = np.frombuffer(units.tobytes().decode().encode("utf-32-le"), "<u4").astype(parts.order + "u4")
-    return values.text(units.reshape(shape, order="F"), encoding(units.itemsize, parts.order), reading)
+    ending = "" if units.itemsize == 1 else "-le" if parts.order == "<" else "-be"
+    return values.text(units.reshape(shape, order="F"), f"utf-{8 * units.itemsize}{ending}", reading)
 
 
 def _field_names(parts: Elements) -> list[str]:

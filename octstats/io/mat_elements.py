@@ -11,26 +11,12 @@ from .values import Reading, Shape, Unreadable
 
 _MATRIX, _COMPRESSED = 14, 15
 _STORED = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
-_CHARACTER_BYTES = {1: 1, 2: 1, 4: 2, 16: 1, 17: 2, 18: 4}
-CHARACTERS = {stored: f"u{width}" for stored, width in _CHARACTER_BYTES.items()}
+CHARACTERS = {1: "u1", 2: "u1", 4: "u2", 16: "u1", 17: "u2", 18: "u4"}
 CELL, STRUCT, OBJECT, CHAR, SPARSE, HANDLE, OPAQUE = 1, 2, 3, 4, 5, 16, 17
-_LABEL_HEAD = {order: struct.Struct(order + "II12s4x12sI8sII") for order in "<>"}
-# The tag, the flags, the sizes up to the number of columns, and the empty name of one row of characters.
-_CHAR_ROW = {
-    order: (
-        _MATRIX,
-        *(struct.pack(f"{order}{len(words)}I", *words) for words in ((6, 8, CHAR), (5, 8, 1), (1, 0))),
-    )
-    for order in "<>"
-}
 
 
 def damaged(what: str) -> Unreadable:
     return Unreadable(f"it is truncated or damaged: {what}")
-
-
-def encoding(width: int, order: str) -> str:
-    return "utf-8" if width == 1 else f"utf-{8 * width}-{'le' if order == '<' else 'be'}"
 
 
 class Elements:
@@ -90,28 +76,6 @@ class Elements:
 
     def word(self) -> str:
         return str(self.next()[1], errors="replace")
-
-    def labels(self, most: int) -> list[str]:
-        """The run of one-row strings that comes next. Labels come in thousands, so this is quick."""
-        data, at, unpack = self._data, self.position, _LABEL_HEAD[self.order].unpack_from
-        char_row, length = _CHAR_ROW[self.order], len(data)
-        labels: list[memoryview] = []
-        width = 0
-        while len(labels) < most and at + 56 <= length:
-            tag, claimed, flags, sizes, columns, name, stored, size = unpack(data, at)
-            if stored >> 16:
-                stored, size, start, end = stored & 0xFFFF, stored >> 16, at + 52, at + 56
-            else:
-                start, end = at + 56, at + 56 + size + -size % 8
-            if (tag, flags, sizes, name) != char_row or not (claimed and start + size <= end <= length):
-                break
-            width = width or _CHARACTER_BYTES.get(stored, 0)
-            if _CHARACTER_BYTES.get(stored) != width or size != width * columns:
-                break
-            labels.append(data[start : start + size])
-            at = end
-        self.position = at
-        return values.strings(labels, encoding(width, self.order)) if labels else []
 
     def head(self) -> tuple[int, Shape, str]:
         """The flags, the size and the name of an array."""

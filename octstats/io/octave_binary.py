@@ -21,14 +21,6 @@ class BinaryReader(OctaveReader):
         super().__init__(data, len(MAGIC[0]), reading)
         self._order: Literal["<", ">"] = "<" if data.startswith(MAGIC[0]) else ">"
         self._byte()
-        heads = (
-            struct.pack(
-                f"{self._order}i14siBBi{len(kind)}sii",
-                *(14, b"<cell-element>", 0, 0, _TYPE_BY_NAME, len(kind), kind, -2, 1),
-            )
-            for kind in (b"sq_string", b"string")
-        )
-        self._label_heads = [(head, struct.Struct(f"{self._order}{len(head)}sI")) for head in heads]
 
     def _byte(self) -> int:
         return self.take(1)[0]
@@ -92,19 +84,6 @@ class BinaryReader(OctaveReader):
     def characters(self) -> Array:
         shape = self.shape()
         return np.frombuffer(self.take(math.prod(shape)), np.uint8).reshape(shape, order="F")
-
-    def labels(self, most: int) -> list[str]:
-        data, at = self.data, self.position
-        labels: list[bytes] = []
-        for head, fields in self._label_heads:
-            while len(labels) < most and (start := at + fields.size) <= len(data):
-                found, length = fields.unpack_from(data, at)
-                if found != head or start + length > len(data):
-                    break
-                at = start + length
-                labels.append(data[start:at])
-        self.position = at
-        return values.strings(labels, "utf-8")
 
     def sparse(self, dtype: Dtype) -> Any:
         shape, count = self.shape(), self._integer()

@@ -88,12 +88,7 @@ class OctaveReader(ABC):
 
     def cell_items(self, depth: int) -> tuple[list[Any], Shape]:
         shape = self.shape()
-        count = math.prod(shape)
-        items: list[Any] = []
-        while len(items) < count:
-            values.check_depth(depth + 1)
-            items += self.labels(count - len(items)) or [self.entry(depth)[1]]
-        return items, shape
+        return [self.entry(depth)[1] for _ in range(math.prod(shape))], shape
 
     def _field_of_array(self, depth: int) -> tuple[str, list[Any]]:
         name, kind = self.header()
@@ -170,10 +165,6 @@ class OctaveReader(ABC):
     def matrix(self, dtype: Dtype) -> Array: ...
     @abstractmethod
     def characters(self) -> Array: ...
-    @abstractmethod
-    def labels(self, most: int) -> list[str]:
-        """The run of one-row strings that comes next. Labels come in thousands, so this is quick."""
-
     @abstractmethod
     def sparse(self, dtype: Dtype) -> Any: ...
     @abstractmethod

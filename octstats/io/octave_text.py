@@ -15,9 +15,6 @@ from .values import Reading, Shape, Unreadable
 _COMMENTS = re.compile(rb"(?:\s++|[#%](?! *(?:name|type):)[^\n]*+\n)*+")
 _HEADER = re.compile(_COMMENTS.pattern + rb"[#%] *name: *+([^\n]*+)\n[#%] *type: *+(?:global )?([^\n]*+)\n")
 _KEYWORD = re.compile(rb"\s*+[#%] *+(\w++): *+([^\n]*+)\n")
-_LABEL = re.compile(
-    rb"\n*+# name: <cell-element>\n# type: (?:sq_)?string\n# elements: 1\n# length: ([0-9]{1,9})\n(.*+)\n"
-)
 _SIGNATURE = re.compile(rb"(?m)^[#%] *+(?:name:.*+\n[#%] *+type:|type:.*+\n[#%] *+(?:rows|ndims):)")
 _LINE = re.compile(rb"([^\n]*+)\n")
 _COMPLEX_MARKS = bytes.maketrans(b"(,)", b"   ")
@@ -147,16 +144,6 @@ class TextReader(OctaveReader):
         if len(set(map(len, rows))) > 1:
             raise self._damaged("strings of one length")
         return np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), len(rows[0]) if rows else 0)
-
-    def labels(self, most: int) -> list[str]:
-        labels = []
-        for _ in range(most):
-            found = _LABEL.match(self.data, self.position)
-            if found is None or len(label := found[2]) != int(found[1]):
-                break
-            labels.append(label)
-            self.position = found.end()
-        return values.strings(labels, "utf-8")
 
     def sparse(self, dtype: Dtype) -> Any:
         count, shape = self._required("nnz"), self.diagonal_shape()

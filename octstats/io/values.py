@@ -1,6 +1,5 @@
 """From what a file stores to the values that `load` returns, within the stated limits."""
 
-import codecs
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -94,22 +93,17 @@ def numbers(array: Array) -> Any:
 
 def text(units: Array, encoding: str, reading: Reading) -> Any:
     """A char array of code units: one row is a str, several are an array of str without their padding."""
+    # Bytes that are not UTF-8 are kept, so that two different labels never become one.
+    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
     count = math.prod(units.shape[:1] + units.shape[2:])
     if count <= 1:
-        return strings([units.tobytes()], encoding)[0]
+        return units.tobytes().decode(encoding, errors)
     rows = np.moveaxis(units, 1, -1)
     if not units.size:
         reading.expand(count * 4)
         return np.full(rows.shape[:-1], "")
-    padded = strings([row.tobytes() for row in rows.reshape(count, -1)], encoding)
+    padded = [row.tobytes().decode(encoding, errors) for row in rows.reshape(count, -1)]
     return np.array([row.rstrip(" \0") for row in padded]).reshape(rows.shape[:-1])
-
-
-def strings(encoded: Sequence[bytes | memoryview], encoding: str) -> list[str]:
-    # Bytes that are not UTF-8 are kept, so that two different labels never become one.
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
-    decode = codecs.getdecoder(encoding)
-    return [decode(units, errors)[0] for units in encoded]
 
 
 def cell(items: Sequence[Any], shape: Shape) -> Array:

@@ -274,7 +274,7 @@ def test_a_file_wins_over_bundled_data(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["text", "binary", "v6", "v7"])
-def test_runs_of_labels_among_other_items(kind):
+def test_labels_among_other_items(kind):
     labels = ["", "a", "ab", "abc", "abcd", "abcde", "café", "two\nlines", " ends ", "#", "abcdefgh", "z"]
     assert load(FILES / f"labels-{kind}") == Struct(
         labels=np.array(labels),
