@@ -1,0 +1,1 @@
+"""Decision trees, grown on numpy, and forests, grown by scikit-learn."""
