@@ -16,12 +16,10 @@ from .._core.scheme import Kind, Scheme
 from .._core.streams import Seed, seed_key
 from .._random import octave as drawing
 from .._random.generators import Lecuyer, Twister, Uniforms
+from ._partition_text import as_html, as_text, title
 from ._summary import Summary, summarise
 from .shared.options import from_one, output_count
 from .shared.partition_arguments import KINDS, OPTIONS, chosen_kind, read_custom, read_scheme
-from .shared.tables import html_table, shown_rows
-
-_MOST_SIZES_SHOWN = 10
 
 
 class cvpartition:
@@ -203,36 +201,14 @@ class cvpartition:
 
     @property
     def _title(self) -> str:
-        if self._kind == "resubstitution":
-            return "Resubstitution (no partition of data)"
-        if self._kind == "leaveout":
-            return f"Leave-one-{'group-' * self.IsGrouped}out cross validation partition"
-        words = "stratified " * self.IsStratified + "group " * self.IsGrouped
-        words += "K-fold" if self._kind == "kfold" else "hold-out"
-        return f"{words[0].upper()}{words[1:]} cross validation partition"
+        return title(self._kind, self.IsStratified, self.IsGrouped)
 
     def __repr__(self) -> str:
-        def listed(sizes: Ints) -> str:
-            more = " ... " * (len(sizes) > _MOST_SIZES_SHOWN)
-            return self._dialect.printed_sizes.format(" ".join(map(str, sizes[:_MOST_SIZES_SHOWN])) + more)
-
-        fields = {
-            "NumObservations": self.NumObservations,
-            "NumTestSets": self.NumTestSets,
-            "TrainSize": listed(self._partition.train_sizes),
-            "TestSize": listed(self._partition.test_sizes),
-            "IsCustom": int(self.IsCustom),
-            "IsGrouped": int(self.IsGrouped),
-            "IsStratified": int(self.IsStratified),
-        }
-        return "\n".join([self._title, *(f"{name:>25}: {value}" for name, value in fields.items())])
+        flags = {name: getattr(self, name) for name in ("IsCustom", "IsGrouped", "IsStratified")}
+        return as_text(self._title, self._partition, self._dialect.printed_sizes, **flags)
 
     def _repr_html_(self) -> str:
-        train, test = self._partition.train_sizes, self._partition.test_sizes
-        rows = [None if row is None else (row + 1, train[row], test[row]) for row in shown_rows(len(test))]
-        return html_table(
-            f"{self._title} of {self.NumObservations} rows", ("Set", "TrainSize", "TestSize"), rows
-        )
+        return as_html(self._title, self._partition)
 
 
 def _check_whole(groups: Any, partition: Partition) -> None:
