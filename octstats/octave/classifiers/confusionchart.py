@@ -11,6 +11,7 @@ from ..._core.errors import BadType, BadValue, named, public, shown
 from ..._core.pickling import exported
 from ..._core.scalars import one_of
 from ..shared.drawing import BLUE, VERMILION, axes, is_axes, label_ticks, literal, no_formula
+from ..shared.model_options import text
 from ..shared.options import Option, OptionTable, output_count, split_at_options
 from .confusionmat import counted
 
@@ -22,16 +23,10 @@ _MOST_NUMBERED, _MOST_WITH_DECIMALS = 25, 8
 _PALEST, _DARK = 0.12, 0.6
 
 
-def _text(value: Any, name: str) -> str:
-    if not isinstance(value, str):
-        raise BadType(f"{name} must be text, not {shown(value)}")
-    return value
-
-
 OPTIONS = OptionTable(
-    Option("Title", _text, ""),
-    Option("XLabel", _text, "Predicted class"),
-    Option("YLabel", _text, "True class"),
+    Option("Title", text, ""),
+    Option("XLabel", text, "Predicted class"),
+    Option("YLabel", text, "True class"),
     Option("Normalization", one_of("absolute", *_SUMMED_AXES), "absolute"),
     Option("RowSummary", one_of("off", "absolute", "row-normalized", "total-normalized"), "off"),
     Option("ColumnSummary", one_of("off", "absolute", "column-normalized", "total-normalized"), "off"),

@@ -6,14 +6,16 @@ from typing import Any, Literal, NamedTuple, overload
 import numpy as np
 
 from ..._arrays import EPS, Floats, Mask
-from ..._core.data import as_array, check_same_rows, finite_matrix, finite_vector, float_vector
+from ..._core.data import as_array, check_same_rows, finite_matrix, float_vector
 from ..._core.dialect import OCTAVE, Dialect
-from ..._core.errors import BadValue, public, shown, warn
+from ..._core.errors import BadValue, public, shown
 from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, Labels, encode
+from ..._core.priors import prior_word, read_prior
 from ..._core.scalars import one_of
 from ..._models.curves import running_totals
-from ..shared.gaps import row_weights
+from ..shared.gaps import row_weights, warn_of_missing
+from ..shared.model_options import lacking
 from ..shared.options import Option, OptionTable, output_count, outputs
 
 
@@ -46,6 +48,7 @@ _SHARES: dict[str, Callable[[_Counts], Floats]] = {
     "f1score": lambda c: 2 * c.tp / (2 * c.tp + c.fp + c.fn),
 }
 _CRITERION = one_of(*_COUNTS, *_SHARES, "ecost")
+_SIDES = np.array(["positive", "negative"])
 # Expected costs within this share of the largest cost differ only by rounding.
 _TIE = 16 * EPS
 
@@ -54,8 +57,11 @@ OPTIONS = OptionTable(
     Option("YCrit", _CRITERION, "tpr"),
     Option("NegClass"),
     Option("Weights"),
-    Option("Prior", default="empirical", words=["empirical", "uniform"]),
+    Option("Prior", default="empirical", words=prior_word.words),
     Option("Cost", finite_matrix, 1 - np.eye(2)),
+    *(lacking(name, "interpolate the whole curve with numpy.interp", "all") for name in ("XVals", "TVals")),
+    lacking("NBoot", "scipy.stats.bootstrap gives intervals", 0),
+    lacking("ProcessNaN", "replace the NaN scores first", "ignore"),
 )
 
 
@@ -129,17 +135,18 @@ def perfcurve(
     if options["Cost"].shape != (2, 2):
         raise BadValue(f"Cost must be of shape (2, 2), not {options['Cost'].shape}")
     positive, negative = _sides(classes, posclass, options["NegClass"])
-    if lost := np.count_nonzero(missing := np.isnan(values) | (classes.codes == MISSING)):
-        warn(f"perfcurve: {lost} of {len(values)} rows have a missing value and are left out")
+    missing = np.isnan(values) | (classes.codes == MISSING)
+    warn_of_missing("perfcurve", missing)
     used = (positive | negative) & ~missing & (weights > 0)
-    for side, name in ((positive, "positive"), (negative, "negative")):
+    for side, name in zip((positive, negative), _SIDES):
         if not (side & used).any():
             raise BadValue(f"there is no {name} row with a score and a weight")
 
     falling, *totals = running_totals(-values[used], (weights * positive)[used], (weights * negative)[used])
     tp, fp = (np.append(0, total) for total in totals)
     counts, sizes = _Counts(tp, tp[-1] - tp, fp, fp[-1] - fp), np.array([tp[-1], fp[-1]])
-    scales = np.repeat(_prior(options["Prior"], sizes) / sizes, 2)
+    prior = read_prior(options["Prior"], _SIDES, "Prior")
+    scales = np.repeat((sizes / sizes.sum() if prior is None else prior) / sizes, 2)
 
     def measure(name: str) -> Floats:
         if name in _COUNTS:
@@ -161,9 +168,9 @@ def _sides(classes: Labels, posclass: Any, negclass: Any) -> tuple[Mask, Mask]:
     def rows_of(value: Any, name: str) -> Mask:
         listed = encode(value, name)
         classes.check_comparable(listed, f"labels and {name}")
-        if lacking := set(listed.levels.tolist()) - set(classes.levels.tolist()):
+        if unknown := set(listed.levels.tolist()) - set(classes.levels.tolist()):
             raise BadValue(
-                f"{name} is {shown(min(lacking))}, but the labels are {shown(classes.levels.tolist())}"
+                f"{name} is {shown(min(unknown))}, but the labels are {shown(classes.levels.tolist())}"
             )
         return np.asarray(classes.codes_in(listed.levels) != MISSING)
 
@@ -176,16 +183,6 @@ def _sides(classes: Labels, posclass: Any, negclass: Any) -> tuple[Mask, Mask]:
     if (positive & negative).any():
         raise BadValue("NegClass holds the positive class")
     return positive, negative
-
-
-def _prior(value: Any, sizes: Floats) -> Floats:
-    if isinstance(value, str):
-        prior = (
-            sizes if one_of("empirical", "uniform")(value, "Prior, as text,") == "empirical" else np.ones(2)
-        )
-    elif len(prior := finite_vector(value, "Prior")) != 2 or (prior <= 0).any():
-        raise BadValue(f"Prior must be two positive values, not {shown(value)}")
-    return np.asarray(prior / prior.sum())
 
 
 def _area(x: Floats, y: Floats, name: str) -> float:

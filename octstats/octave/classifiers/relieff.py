@@ -6,17 +6,18 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from ..._arrays import Floats, Ints
-from ..._core.data import check_not_swapped, finite_vector, float_vector
+from ..._core.data import check_not_swapped, float_vector
 from ..._core.dialect import OCTAVE, Dialect
-from ..._core.errors import BadValue, public, shown
-from ..._core.frames import by_label, check_aligned
+from ..._core.errors import BadValue, public
+from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, Labels, encode
+from ..._core.priors import check_discrete, prior_word, read_prior
 from ..._core.scalars import count, one_of, positive
 from ..._core.streams import Seed
 from ..._models.relief import Relief
 from ..shared.gaps import matrix_with_gaps, rows_kept
+from ..shared.model_options import switch_option
 from ..shared.options import Option, OptionTable, output_count, outputs
-from ..statset import switch
 
 _REGRESSION_SIGMA = 50
 
@@ -30,9 +31,9 @@ def _updates(value: Any, name: str) -> int | None:
 
 OPTIONS = OptionTable(
     Option("method", one_of("classification", "regression")),
-    Option("prior", words=["empirical", "uniform"]),
+    Option("prior", words=prior_word.words),
     Option("updates", _updates, words=["all"]),
-    Option("categoricalx", switch, False, words=["on", "off"]),
+    switch_option("categoricalx"),
     Option("sigma", positive),
 )
 
@@ -129,13 +130,8 @@ def relieff(
 
 
 def _prior(value: Any, labels: Labels) -> Floats:
+    """A class with no row has none."""
+    check_discrete(labels, "Y")
     sizes = np.bincount(labels.codes, minlength=len(labels.levels))
-    if value is None or isinstance(value, str):
-        word = one_of("empirical", "uniform")("empirical" if value is None else value, "prior, as text,")
-        return 1.0 * (sizes > 0 if word == "uniform" else sizes)
-    prior = finite_vector(by_label(value, labels.levels, "prior"), "prior")
-    if len(prior) != len(sizes) or (prior < 0).any() or not prior[sizes > 0].any():
-        raise BadValue(
-            f"prior must be {len(sizes)} values of at least 0, one for each class, not {shown(value)}"
-        )
-    return np.where(sizes > 0, prior, 0)
+    given = None if value is None else read_prior(value, labels.levels)
+    return 1.0 * sizes if given is None else np.where(sizes > 0, given, 0)

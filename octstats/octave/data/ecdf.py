@@ -13,15 +13,15 @@ from ..._core.scalars import fraction, one_of
 from ..._models.curves import events, survival, survival_error
 from ..shared.drawing import axes, is_axes
 from ..shared.gaps import row_weights
+from ..shared.model_options import switch_option
 from ..shared.options import Option, OptionTable, output_count, outputs
-from ..statset import switch
 
 OPTIONS = OptionTable(
     Option("Function", one_of("cdf", "survivor", "cumulative hazard"), "cdf"),
     Option("Censoring"),
     Option("Frequency"),
     Option("Alpha", fraction, 0.05),
-    Option("Bounds", switch, False, words=["on", "off"]),
+    switch_option("Bounds"),
 )
 
 

@@ -13,6 +13,7 @@ from ..._core.scalars import count, flag, one_of
 from ..._models.association import deviations_of
 from ..._models.components import completed, hotelling, principal_axes
 from ..shared.gaps import matrix_with_gaps
+from ..shared.model_options import lacking
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.rows import complete_rows, with_gaps
 
@@ -23,6 +24,7 @@ OPTIONS = OptionTable(
     Option("VariableWeights", words=["variance"]),
     Option("Rows", one_of("complete", "all"), "complete"),
     Option("Algorithm", one_of("svd", "eig")),
+    lacking("Weights", "numpy.cov takes aweights, and numpy.linalg.eigh gives its components"),
 )
 
 

@@ -19,6 +19,7 @@ from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.lasso import ElasticNet
 from ..shared.gaps import matrix_with_gaps, row_weights, rows_kept
+from ..shared.model_options import lacking, speed_only
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.partition_arguments import fold_count
 from ..shared.repetitions import read_splits, repetition_count, repetitions
@@ -63,8 +64,9 @@ OPTIONS = OptionTable(
     Option("CV", _validation, words=["resubstitution"]),
     Option("MCReps", count, 1),
     Option("PredictorNames"),
-    Option("RelTol", positive),
-    Option("MaxIter", count),
+    *map(speed_only, ("RelTol", "MaxIter", "UseCovariance", "CacheSize")),
+    lacking("Intercept", "sklearn.linear_model.lasso_path fits none", True),
+    lacking("Options", "leave it out, and seed the folds with rng"),
 )
 
 
@@ -111,7 +113,7 @@ def lasso(
             How many random partitions to average over (1).
         PredictorNames
             For `lassoPlot`. By default, a DataFrame's column labels.
-        RelTol, MaxIter
+        RelTol, MaxIter, UseCovariance, CacheSize
             Accepted, but not needed: each fit is solved exactly.
     nargout : {1, 2}
     rng : int or numpy.random.Generator, optional

@@ -13,9 +13,13 @@ from .rows import complete_rows
 def rows_kept(caller: str, **arrays: Floats) -> tuple[Mask, list[Floats]]:
     """`complete_rows`, with a warning that counts the others."""
     complete, parts = complete_rows(**arrays)
-    if lost := len(complete) - len(parts[0]):
-        warn(f"{caller}: {lost} of {len(complete)} rows have a missing value and are left out")
+    warn_of_missing(caller, ~complete)
     return complete, parts
+
+
+def warn_of_missing(caller: str, missing: Mask) -> None:
+    if lost := np.count_nonzero(missing):
+        warn(f"{caller}: {lost} of {len(missing)} rows have a missing value and are left out")
 
 
 def row_weights(value: Any, name: str, **rows: Any) -> Floats:

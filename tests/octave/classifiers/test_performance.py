@@ -125,9 +125,9 @@ def test_other_classes_and_missing_scores(iris):
         ((LABELS, SCORES, 2), "the labels are [0, 1]"), ((LABELS, SCORES, [0, 1]), "one label"),
         (([1, 1], [1, 2], 1), "no negative row"), ((LABELS, np.ones((95, 2)), 1), "column alone"),
         ((LABELS, SCORES, 1, "NegClass", 1), "positive class"), ((LABELS, SCORES, 1, "Cost", 1), "(2, 2)"),
-        ((LABELS, SCORES, 1, "Prior", [1, 0]), "two positive"),
+        ((LABELS, SCORES, 1, "Prior", [1, 0, 1]), "3 values"),
         ((LABELS, SCORES, 1, "XCrit", "ppv"), "fall"),
-        ((LABELS, SCORES, 1, "NBoot", 100), "'NBoot'"), ((LABELS, SCORES[1:], 1), "has 94"),
+        ((LABELS, SCORES, 1, "NBoot", 100), "NBoot is not available"), ((LABELS, SCORES[1:], 1), "has 94"),
     ],
 )  # fmt: skip
 def test_perfcurve_refusals(arguments, piece):

@@ -102,6 +102,6 @@ def test_refusals(iris):
     assert_refused(lambda: relieff(X, y, 0), ValueError, "relieff", "k must be at least 1")
     assert_refused(lambda: relieff(X, y[1:], 3), ValueError, "relieff", "Y has 149")
     assert_refused(lambda: relieff(X[:9], y[:9], 3), ValueError, "relieff", "one value")
-    assert_refused(lambda: relieff(X, y, 3, prior=[1, 1]), ValueError, "relieff", "3 values")
+    assert_refused(lambda: relieff(X, y, 3, prior=[1, 1]), ValueError, "relieff", "3 classes")
     assert_refused(lambda: relieff(X, X[:, 0], 3, prior="uniform"), ValueError, "relieff", "'classification'")
     assert_refused(lambda: relieff(X, y, 3, method="regression"), TypeError, "relieff", "real numbers")
