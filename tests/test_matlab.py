@@ -87,6 +87,33 @@ def test_discriminants_of_the_sepals(iris):
     )
 
 
+def test_ecoc_of_iris(iris):
+    m.rng(1)
+    validated = m.crossval(m.fitcecoc(*iris, "Learners", m.templateSVM("Standardize", True)))
+    assert m.kfoldEdge(validated) == pytest.approx(0.7238, abs=1e-4)
+    assert m.kfoldLoss(validated) == pytest.approx(0.04)
+
+
+def test_tree_of_ionosphere():
+    d = m.load("ionosphere")
+    assert round(m.kfoldLoss(m.crossval(m.fitctree(d.X, d.Y))), 4) == 0.1083
+
+
+def test_svm_of_ionosphere():
+    d = m.load("ionosphere")
+    m.rng(1)
+    validated = m.fitcsvm(d.X, d.Y, "Holdout", 0.15, "Standardize", True, "ClassNames", ["b", "g"])
+    rows = m.test(validated.Partition)
+    assert m.edge(validated.Trained[0], d.X[rows], d.Y[rows]) == pytest.approx(5.0766, abs=3e-4)
+
+
+def test_regression_tree_of_carsmall():
+    d = m.load("carsmall")
+    tree = m.fitrtree(np.column_stack([d.Cylinders, d.Displacement, d.Horsepower, d.Weight]), d.MPG)
+    losses = m.kfoldLoss(m.crossval(tree), "Mode", "individual")
+    assert losses[:3].round(4).tolist() == [42.5072, 20.3995, 22.3737]
+
+
 # The rules, one number at a time
 
 

@@ -174,11 +174,14 @@ def _encode_array(array: Array, name: str) -> Labels:
 
 
 def _encode_few_texts(array: Array, name: str) -> Labels | None:
-    """Without a Python string for each row, if a sample shows all the labels."""
+    """Without a Python string for each row, unless a sample shows that few labels repeat."""
     texts = np.unique(array[:: len(array) // _SAMPLE])
-    places = np.searchsorted(texts[:-1], array)
-    if not (texts.take(places) == array).all():
+    if len(texts) > _SAMPLE // 2:
         return None
+    places = np.searchsorted(texts[:-1], array)
+    if (missed := texts.take(places) != array).any():
+        rare, rare_places = np.unique(array[missed], return_inverse=True)
+        places[missed], texts = len(texts) + rare_places, np.append(texts, rare)
     distinct = _encode_objects(texts, name)
     return replace(distinct, codes=distinct.codes.take(places))
 

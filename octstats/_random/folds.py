@@ -40,9 +40,10 @@ def with_each_class_training(folds: Ints, classes: Ints) -> Ints:
     own, starts = classes[rows], np.cumsum(sizes) - sizes
     # Within a class the training rows now come first, so `rank` of them are left once one is taken.
     rank = np.arange(len(rows)) - starts[own]
-    spare = np.flatnonzero(trains[rows] & ((rank > 0) | (sizes[own] == 1)))
+    spare = np.flatnonzero(trains[rows])
     surplus = rank - sizes[own] * trains.mean()
-    # Those furthest above their class's share go first, and a class's only row goes last.
+    # Those furthest above their class's share go first. Of last training rows, which go last, that puts
+    # the classes of one row first, and the count above makes sure that they are enough.
     taken = spare[np.lexsort((-surplus[spare], rank[spare] == 0))[: len(starved)]]
     mended = folds.copy()
     mended[rows[starts[starved]]], mended[rows[taken]] = ALWAYS_TRAINS, 0

@@ -187,6 +187,16 @@ def test_frames_by_name(hald):
         frame[oc.cvpartition(13).test]
 
 
+@pytest.mark.parametrize("common", [3, 50, 3000])
+def test_text_labels_both_common_and_rare(common, random):
+    labels = random.integers(common, size=3000).astype(str)
+    labels[[1, 2, 4, 5]] = ["", "a", "!", "a"]
+    numbers, names = oc.grp2idx(labels, nargout=2)
+    assert names.tolist() == [label for label in dict.fromkeys(labels) if label]
+    assert np.flatnonzero(np.isnan(numbers)).tolist() == [1]
+    assert_array_equal(names[np.delete(numbers, 1).astype(int) - 1], np.delete(labels, 1))
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
 def test_a_sparse_matrix_that_memory_cannot_hold():
     code = """

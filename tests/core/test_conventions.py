@@ -24,10 +24,16 @@ g = np.arange(13) % 2
 model = octstats.fitcdiscr(X, g)
 FIRST_ARGUMENTS = [(), (13,), (X,), (X, y), (X, g), (g, y), (g, g), (sse, X, y), (g, y, 1), (y[:5], X, "log")]
 FIRST_ARGUMENTS += [(model,), (model, X), (model, X, g), (model.crossval(kfold=2, rng=0),)]
+FIRST_ARGUMENTS += [(octstats.fitctree(X, g),), (octstats.TreeBagger(2, X, g, oob_prediction="on", rng=0),)]
 
 
 def parameters(name, module=octstats):
     return inspect.signature(getattr(module, name)).parameters
+
+
+def returns_a_result(name):
+    function = getattr(octstats, name)
+    return inspect.isclass(function) or inspect.signature(function).return_annotation is not None
 
 
 def documentation(name, depth=2):
@@ -37,7 +43,7 @@ def documentation(name, depth=2):
     return own + "".join(documentation(other, depth - 1) for other in others)
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if returns_a_result(name)])
 def test_nargout_is_a_keyword(name):
     assert parameters(name)["nargout"].kind is inspect.Parameter.KEYWORD_ONLY
 

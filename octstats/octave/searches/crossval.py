@@ -223,9 +223,9 @@ def _prediction_calls(
                 f"Predfun must return {len(test)} predictions on {validation.place(number)}, "
                 f"not {shown(value)}"
             )
-        if is_pandas(value):
-            for part in filter(is_pandas, data):
-                check_aligned(**{"the test rows": part.take(test), "the predictions of Predfun": value})
+        for part in filter(is_pandas, data if is_pandas(value) else ()):
+            if not value.index.equals(labels := part.index.take(test)):
+                check_aligned(**{"the test rows": labels.to_series(), "the predictions of Predfun": value})
         return float(errors(test, as_vector(predicted, "the predictions")).sum())
 
     return SetCalls(lambda *parts: predict(*parts[:-1]), "Predfun", data, validation, read)
