@@ -10,7 +10,9 @@ from itertools import product
 import numpy as np
 
 from .._arrays import Floats, Ints
+from .data import all_finite, finite
 from .errors import BadValue, shown
+from .formula import sum_text
 from .labels import level_text
 from .pickling import stored
 from .terms import INTERCEPT, Term, ordered, power_name, term_name
@@ -53,6 +55,10 @@ class Design:
         return [term_name(term, self.variables.names) for term in self.terms]
 
     @property
+    def formula_side(self) -> str:
+        return sum_text([INTERCEPT] * self.intercept + list(self.terms), self.variables.names)
+
+    @property
     def column_names(self) -> list[str]:
         names, levels = self.variables.names, self.variables.levels
         if not levels:
@@ -87,6 +93,13 @@ class Design:
                     )
                 by_column[end : (end := end + size)] = block
         return by_column.T
+
+    def finite_matrix(self, coded: Floats) -> Floats:
+        """The columns of rows that are to be fitted. A product of finite values may overflow."""
+        matrix = self.matrix(coded)
+        if matrix is not coded and not all_finite(matrix):
+            finite(matrix, "the matrix of the model's terms", np.array(self.column_names))
+        return matrix
 
     def _check_size(self, rows: int, variables: int) -> None:
         width = sum(self.sizes)

@@ -47,9 +47,9 @@ def parse_formula(text: str, names: Sequence[str]) -> Formula:
     return _Parser(text, names).formula()
 
 
-def formula_text(response: str, terms: Sequence[Term], names: Sequence[str]) -> str:
-    """A formula that parses to these terms."""
-    quoted, present = [_quoted(name) for name in names], set(terms)
+def sum_text(terms: Sequence[Term], names: Sequence[str]) -> str:
+    """The right side of a formula that parses to these terms."""
+    present, quoted = set(terms), [name_text(name) for name in names]
 
     def written(term: Term) -> str:
         # x^2 brings x with it, so a square on its own is x:x.
@@ -60,11 +60,10 @@ def formula_text(response: str, terms: Sequence[Term], names: Sequence[str]) -> 
         return ":".join(quoted[v] for v in term)
 
     partial: set[Term] = set()
-    right = " + ".join(map(written, terms)) + ("" if INTERCEPT in present else " - 1")
-    return f"{_quoted(response)} ~ {right.strip()}"
+    return (" + ".join(map(written, terms)) + ("" if INTERCEPT in present else " - 1")).strip()
 
 
-def _quoted(name: str) -> str:
+def name_text(name: str) -> str:
     is_bare = re.fullmatch(_BARE_NAME, name) and not name.isdecimal()
     return name if is_bare else "`" + name.replace("`", "``") + "`"
 

@@ -38,9 +38,18 @@ def named_terms(model: str, variables: Sequence[int]) -> list[Term]:
     return terms
 
 
-def is_part(part: Term, whole: Term) -> bool:
-    """Whether `whole` is `part` times something. The intercept is no part of anything."""
-    return 0 < len(part) < len(whole) and all(part.count(v) <= whole.count(v) for v in part)
+def containments(terms: Sequence[Term]) -> list[tuple[int, int]]:
+    """The places of each pair of a part and a whole, which is the part times something but the intercept."""
+    places = {term: place for place, term in enumerate(terms)}
+
+    def parts(whole: Term) -> Iterable[Term]:
+        if 2 ** len(whole) < len(terms):
+            return {
+                part for size in range(1, len(whole)) for part in combinations(whole, size)
+            } & places.keys()
+        return (t for t in terms if 0 < len(t) < len(whole) and all(t.count(v) <= whole.count(v) for v in t))
+
+    return [(places[part], place) for place, whole in enumerate(terms) if whole[1:] for part in parts(whole)]
 
 
 def term_name(term: Term, names: Sequence[str]) -> str:

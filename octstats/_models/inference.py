@@ -9,6 +9,13 @@ import numpy as np
 from .._arrays import Floats
 from .least_squares import minimum_norm
 
+# With less residual freedom than this many rows, or this share of them, the fit's error is itself overfitted.
+_LEAST_FREEDOM, _LEAST_FREE_SHARE = 3, 0.1
+
+
+def has_little_freedom(rows: int, coefficients: int) -> bool:
+    return rows - coefficients < max(_LEAST_FREEDOM, _LEAST_FREE_SHARE * rows)
+
 
 def critical_value(level: float, freedom: float | None, dimensions: int = 1) -> float:
     """The standard errors that a two-sided interval reaches; Scheffe's, if for several dimensions at once.
@@ -34,6 +41,25 @@ def nested_test(gain: Any, dimensions: Any, dispersion: Any, freedom: Any) -> tu
         if freedom is None:
             return scaled, special.chdtrc(dimensions, scaled)
         return scaled / dimensions, special.fdtrc(dimensions, freedom, scaled / dimensions)
+
+
+def information_criteria(log_likelihood: Any, coefficients: Any, rows: int) -> dict[str, Any]:
+    """Each is -2 log L and a charge for the coefficients. Arrays broadcast."""
+    misfit, room = -2 * log_likelihood, rows - coefficients - 1
+    correction = np.where(room > 0, 2 * coefficients * (coefficients + 1) / np.maximum(room, 1), np.inf)[()]
+    return {
+        "AIC": misfit + 2 * coefficients,
+        "AICc": misfit + 2 * coefficients + correction,
+        "BIC": misfit + np.log(rows) * coefficients,
+        "CAIC": misfit + (np.log(rows) + 1) * coefficients,
+    }
+
+
+def explained_shares(error: Any, total: float, coefficients: Any, rows: int) -> dict[str, Any]:
+    """R squared, as it is and adjusted. Arrays broadcast."""
+    with np.errstate(all="ignore"):
+        left, freedom = np.divide(error, total), np.where(rows > coefficients, rows - coefficients, np.nan)
+        return {"Ordinary": 1 - left, "Adjusted": (1 - left * (rows - 1) / freedom)[()]}
 
 
 def squared_lengths(rows: Floats) -> Floats:

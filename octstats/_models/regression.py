@@ -1,7 +1,7 @@
 """The one fit of linear and generalised linear models, and what can be said of it on its own rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,11 +10,15 @@ import numpy as np
 from .._arrays import Floats, Ints, Mask
 from .._core.errors import BadValue
 from .._core.pickling import stored
+from .basis import centred, column_lengths, rounding_noise
 from .glm import MOST_STEPS, Sample, Status, fit_finite, fit_glm
 from .inference import Estimates, squared_lengths
 from .least_squares import solve
 from .likelihood import Likelihood
 from .span import Span
+
+# What is left of a column carries the rounding of the others too, so it must be this far above its own.
+_CLEAR_OF_NOISE = 10
 
 
 @stored
@@ -37,6 +41,11 @@ class Responses(NamedTuple):
     @property
     def precisions(self) -> Floats:
         return self.trials * self.weights
+
+    def squares_about_mean(self, values: Floats) -> float:
+        """Weighted, and about the mean of y."""
+        weights = self.precisions
+        return float(weights @ np.square(values - weights @ self.y / weights.sum()))
 
     def among(self, rows: Mask | Ints) -> "Responses":
         return Responses(*(part[rows] for part in self))
@@ -103,7 +112,9 @@ class Glm:
 
     def _least_squares(self, X: Floats, y: Floats, weights: Floats) -> GlmFit:
         """The span is orthonormal under the weights, so the coordinates are inner products, refined once."""
-        span, A = Span.weighted(X, self.intercept, self.shortest, None if (weights == 1).all() else weights)
+        span, A = Span.under_weights(
+            X, self.intercept, self.shortest, None if (weights == 1).all() else weights
+        )
         level = weights @ y * span.constant**2 if self.intercept else 0
         y = (y - level) * np.sqrt(weights)
         coordinates = y @ A @ span.transform
@@ -113,7 +124,6 @@ class Glm:
         return GlmFit(self.likelihood, span, coordinates, "converged")
 
 
-@stored
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """A fit on the rows that it was fitted to. Each statistic is worked out when first asked for."""
@@ -122,9 +132,6 @@ class Analysis:
     X: Floats
     rows: Responses
     estimates_dispersion: bool
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return type(self), (self.fit, self.X, self.rows, self.estimates_dispersion)
 
     @cached_property
     def eta(self) -> Floats:
@@ -158,6 +165,16 @@ class Analysis:
         return float(self.fit.likelihood.family.log_likelihood(self.deviance, y, trials, weights))
 
     @cached_property
+    def constant(self) -> "Analysis":
+        """Of the model that has only the intercept, and the offset."""
+        none = self.X[:, :0]
+        return replace(self, fit=Glm(self.fit.likelihood).fit_rows(none, self.rows), X=none)
+
+    @cached_property
+    def squared_error(self) -> float:
+        return float(self.rows.precisions @ np.square(self.rows.y - self.mean))
+
+    @cached_property
     def fitted_dispersion(self) -> float:
         """Pearson's statistic over its degrees of freedom."""
         return float(self.pearson @ self.pearson) / self.freedom if self.freedom else math.nan
@@ -174,6 +191,11 @@ class Analysis:
     def estimates(self) -> Estimates:
         spread = self.fit.span.in_original_units(self._spread)
         return Estimates(self.fit.coefficients, spread, self.dispersion, self.dispersion_freedom)
+
+    @property
+    def errors(self) -> Floats:
+        """Of the estimates; NaN for a column that adds no rank."""
+        return np.where(self.fit.span.left_out, np.nan, self.estimates.errors)
 
     @cached_property
     def _information(self) -> Floats:
@@ -192,6 +214,23 @@ class Analysis:
     def unscaled_variances(self, X: Floats) -> Floats:
         """Of the linear predictor at these rows, over the dispersion."""
         return squared_lengths(self.fit.span.columns(X) @ self._spread)
+
+    def added_alone(self, candidates: Floats) -> Estimates:
+        """What each column would get on joining this unweighted least-squares fit, which has an intercept.
+
+        With r the column less its own fit and e the residuals, the estimate is r'e / r'r (Frisch and Waugh,
+        1933), and the squared error falls by (r'e)^2 / r'r. The result has no covariances.
+        """
+        Q, (rest, centre) = self.fit.span.columns(self.X), centred(candidates)
+        noise = rounding_noise(column_lengths(rest), centre.rough, len(rest))
+        for _ in range(2):
+            rest -= Q @ (Q.T @ rest)
+        lengths = column_lengths(rest)
+        adds_rank, freedom = lengths > _CLEAR_OF_NOISE * noise, max(self.freedom - 1, 0)
+        with np.errstate(all="ignore"):
+            reach = self.raw @ rest / np.where(adds_rank, lengths, np.nan)
+            errors = np.sqrt(np.maximum(self.deviance - reach**2, 0) / (freedom or np.nan)) / lengths
+            return Estimates(np.where(adds_rank, reach / lengths, 0), errors[:, None], 1, freedom)
 
     @cached_property
     def leverage(self) -> Floats:

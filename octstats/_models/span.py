@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._arrays import Floats
+from .._arrays import Floats, Mask
 from .._core.pickling import stored
 from .basis import Centre, basis_of, centred, column_lengths
-from .least_squares import minimum_norm
+from .least_squares import minimum_norm, weighted
 
 
 @stored
@@ -16,8 +16,7 @@ from .least_squares import minimum_norm
 class Span:
     """The columns are `constant`, if there is an intercept, and then (X - centre) @ transform."""
 
-    means: tuple[Floats, Floats] | None
-    """The parts of the centre."""
+    centre: Centre | None
     transform: Floats
     """A column that adds no rank has a row of zeros."""
     constant: float
@@ -25,22 +24,17 @@ class Span:
     @classmethod
     def of(cls, X: Floats, intercept: bool, shortest: bool = True) -> tuple["Span", Floats]:
         """The span and its columns. With more columns than rows all take part if `shortest`."""
-        span, A = cls.weighted(X, intercept, shortest)
+        span, A = cls.under_weights(X, intercept, shortest)
         return span, span._columns(A)
 
     @classmethod
-    def weighted(
+    def under_weights(
         cls, X: Floats, intercept: bool, shortest: bool, weights: Floats | None = None
     ) -> tuple["Span", Floats]:
         """The span that is orthonormal under these weights, and (X - centre) times their roots."""
         total = len(X) if weights is None else float(weights.sum())
-        A, centre = centred(X) if intercept else (np.asfortranarray(X), None)
-        if weights is not None:
-            if centre:
-                shift = weights @ A / total
-                A -= shift
-                centre = Centre(centre.rough, centre.rest + shift)
-            A = A * np.sqrt(weights)[:, None]
+        A, centre = centred(X, weights) if intercept else (np.asfortranarray(X), None)
+        A = weighted(A, weights)
         if shortest and A.shape[1] + intercept > len(A):
             lengths = column_lengths(A)
             lengths[lengths == 0] = 1
@@ -50,20 +44,22 @@ class Span:
             basis = basis_of(A, offsets, most=len(A) - intercept)
             transform = np.zeros((A.shape[1], len(basis.kept)))
             transform[basis.kept] = basis.whitener
-        return cls((centre.rough, centre.rest) if centre else None, transform, 1 / math.sqrt(total)), A
+        return cls(centre, transform, 1 / math.sqrt(total)), A
 
     @property
-    def centre(self) -> Centre | None:
-        return Centre(*self.means) if self.means else None
+    def left_out(self) -> Mask:
+        """For each coefficient, whether its column adds no rank."""
+        slopes = ~self.transform.any(axis=1)
+        return np.asarray(np.concatenate([[False], slopes]) if self.centre else slopes)
 
     def centred(self, X: Floats) -> Floats:
-        return centre.removed_from(X) if (centre := self.centre) else np.asfortranarray(X)
+        return self.centre.removed_from(X) if self.centre else np.asfortranarray(X)
 
     def columns(self, X: Floats) -> Floats:
         return self._columns(self.centred(X))
 
     def _columns(self, A: Floats) -> Floats:
-        intercept = int(self.means is not None)
+        intercept = int(self.centre is not None)
         by_column = np.empty((intercept + self.transform.shape[1], len(A)))
         by_column[:intercept] = self.constant
         np.matmul(self.transform.T, A.T, out=by_column[intercept:])
@@ -71,7 +67,7 @@ class Span:
 
     def combined(self, X: Floats, coordinates: Floats) -> Floats:
         """`columns(X) @ coordinates`, without the columns."""
-        if not self.means:
+        if not self.centre:
             return self.centred(X) @ (self.transform @ coordinates)
         return np.asarray(
             self.centred(X) @ (self.transform @ coordinates[1:]) + self.constant * coordinates[0]
@@ -79,7 +75,7 @@ class Span:
 
     def in_original_units(self, coordinates: Floats) -> Floats:
         """Coefficients of the original columns, the intercept first. Works on a matrix of them too."""
-        if not (centre := self.centre):
+        if not self.centre:
             return self.transform @ coordinates
         slopes = self.transform @ coordinates[1:]
-        return np.concatenate([self.constant * coordinates[:1] - centre.mean @ slopes, slopes])
+        return np.concatenate([self.constant * coordinates[:1] - self.centre.mean @ slopes, slopes])

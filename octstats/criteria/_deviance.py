@@ -50,6 +50,14 @@ class deviance(Criterion):
     def likelihood(self) -> Likelihood:
         return likelihood_of(self.distribution, None if self.link is None else read_link(self.link, "link"))
 
+    @property
+    def as_ridge(self) -> tuple[float, bool] | None:
+        return (0, True) if self.likelihood.is_linear else None
+
+    @property
+    def depends_on_span(self) -> bool:
+        return True
+
     def read_responses(self, values: Mapping[str, Any], rows: Mask | None = None) -> tuple[Self, list[Any]]:
         responses = []
         for name, value in values.items():
@@ -77,7 +85,13 @@ class deviance(Criterion):
             return held_out_squared_error(Xtrain, ytrain, Xtest, ytest, 0, True)
         return super().loss(Xtrain, ytrain, Xtest, ytest)
 
-    def scorer(self, problem: Problem) -> FoldScorer:
+    def scorer(self, problem: Problem) -> FoldScorer | None:
         if self.likelihood.is_linear:
             return LinearScorer(problem, 0, True)
-        return OnBasis(DevianceScorer(problem, Model(self.distribution, self.likelihood.link_spec)), problem)
+        return deviance_scorer(problem, self.likelihood)
+
+
+def deviance_scorer(problem: Problem, likelihood: Likelihood) -> FoldScorer | None:
+    if problem.y.shape[1] > 2:
+        return None
+    return OnBasis(DevianceScorer(problem, Model(likelihood.distribution, likelihood.link_spec)), problem)

@@ -122,7 +122,7 @@ def glmfit(
     analysis, b = Analysis(fit, predictors, rows, estimated), column_like(fit.coefficients, y)
     if analysis.rank < len(b):
         warn(f"glmfit: the model has rank {analysis.rank} but {len(b)} coefficients, so they are not unique")
-    warn_of_status("glmfit", fit.status)
+    warn_of_status("glmfit", fit.status, "raise MaxIter, or ")
     if wanted < 3:
         return b if wanted == 1 else (b, analysis.deviance)
 
@@ -161,11 +161,11 @@ def _start(b0: Floats | None, X: Floats, constant: bool) -> Floats | None:
     return np.asarray(X @ finite(b0, "B0")[constant:] + b0[:constant].sum())
 
 
-def warn_of_status(caller: str, status: Status) -> None:
+def warn_of_status(caller: str, status: Status, remedy: str = "") -> None:
     if status == "separated":
         warn(
             f"{caller}: the predictors separate some responses perfectly (separation), "
             "so the best coefficients are infinite"
         )
     elif status == "unconverged":
-        warn(f"{caller}: the fit did not converge; raise MaxIter, or try a link that keeps the mean in range")
+        warn(f"{caller}: the fit did not converge; {remedy}try a link that keeps the mean in range")

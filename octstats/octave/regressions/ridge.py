@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from ..._arrays import Floats
 from ..._core.data import column_like
 from ..._core.errors import public
+from ..._core.penalties import checked_penalties
 from ..._core.scalars import flag, optional
 from ..._models.basis import centred, column_lengths
-from ..._models.ridge_path import checked_penalties, ridge_path
+from ..._models.ridge_path import ridge_path
 from ..shared.options import output_count
 from .regress import response_first
 

@@ -1,15 +1,18 @@
 """Rows with NaN are left out of a regression, and come back as NaN in results that have a row each."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from ..._arrays import Floats, Mask
-from ..._core.data import all_finite, as_floats, check_same_rows, finite, float_vector
+from ..._core.data import all_finite, as_floats, check_same_rows, finite, float_vector, is_pandas
 from ..._core.errors import BadValue
 from ..._core.frames import check_aligned
 from ..._models.regression import Responses
 from ...criteria._glm_arguments import read_response
+
+ROW_OPTIONS = ("Weights", "Offset", "BinomialSize")
 
 
 def per_row(value: Any, name: str, rows: int, default: float) -> Floats:
@@ -22,8 +25,10 @@ def per_row(value: Any, name: str, rows: int, default: float) -> Floats:
 
 def read_responses(distribution: str, X: Any, y: Any, options: dict[str, Any], name: str = "y") -> Responses:
     """The response, with the options Weights, Offset and BinomialSize as they were given. NaN is kept."""
-    given = {option: options.get(option) for option in ("Weights", "Offset", "BinomialSize")}
+    given = {option: options.get(option) for option in ROW_OPTIONS}
     check_aligned(X=X, y=y, **given)
+    if distribution == "binomial" and is_pandas(y) and y.ndim == 1:
+        y = _successes(y)
     if given["BinomialSize"] is not None:
         if distribution != "binomial":
             raise BadValue(f"BinomialSize is for the binomial distribution, not the {distribution}")
@@ -40,16 +45,27 @@ def read_responses(distribution: str, X: Any, y: Any, options: dict[str, Any], n
     return Responses(response, trials, weights, offset)
 
 
-def complete_rows(**given: Any) -> tuple[Mask, list[Floats]]:
-    """The rows without NaN, and each array or table cut to them. Inf is refused."""
-    check_same_rows(**given)
-    parts = [as_floats(value, name) for name, value in given.items()]
-    complete = np.ones(len(parts[0]), dtype=bool)
-    for (name, source), array in zip(given.items(), parts):
+def _successes(y: Any) -> Any:
+    """Of a categorical's two categories, the second is success."""
+    return y.cat.codes.where(y.notna()) if y.dtype == "category" and len(y.cat.categories) == 2 else y
+
+
+def rows_without_nan(arrays: Mapping[str, Floats], wanted: Mask, labels: Any = None) -> Mask:
+    """Among those that are wanted, where Inf is refused. `labels` are of the columns of X."""
+    complete = wanted.copy()
+    for name, array in arrays.items():
         if not all_finite(array):
             missing = np.isnan(array)
-            finite(np.where(missing, 0, array), name, source)
+            finite(np.where((missing.T | ~wanted).T, 0, array), name, labels if name == "X" else None)
             complete &= ~missing.reshape(len(array), -1).any(axis=1)
+    return complete
+
+
+def complete_rows(**given: Any) -> tuple[Mask, list[Floats]]:
+    """The rows without NaN, and each array or table cut to them."""
+    check_same_rows(**given)
+    parts = [as_floats(value, name) for name, value in given.items()]
+    complete = rows_without_nan(dict(zip(given, parts)), np.ones(len(parts[0]), dtype=bool), given["X"])
     if not complete.any():
         raise BadValue("there is no row without NaN")
     return complete, parts if complete.all() else [part[complete] for part in parts]
