@@ -1,4 +1,4 @@
-"""The stepwise search as one would write it with statsmodels: the tests' reference and the benchmark's peer."""
+"""The stepwise search as a loop of statsmodels fits: the tests' reference and the benchmark's peer."""
 
 from itertools import combinations
 
@@ -7,7 +7,7 @@ from scipy import stats
 
 
 def stepwise_loop(blocks, fit, start=(), enter=0.05, remove=0.10, upper=2, doubt=None):
-    """`blocks` has each variable's columns, and `fit(matrix)` gives statsmodels' results. Yields each step."""
+    """Each step. `blocks` has each variable's columns, and `fit(matrix)` gives statsmodels' results."""
     ones = np.ones((len(blocks[0]), 1))
     terms = [term for size in range(1, upper + 1) for term in combinations(range(len(blocks)), size)]
     columns = {term: _product([blocks[variable] for variable in term]) for term in terms}

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 
 import numpy as np
@@ -42,6 +42,8 @@ class Design:
     @cached_property
     def sizes(self) -> list[int]:
         """The number of columns of each term. It is 0 if a factor has one level."""
+        if not self.variables.levels:
+            return [1] * len(self.terms)
         dummies = {place: max(len(own) - 1, 0) for place, own in self.variables.levels.items()}
         return [math.prod(dummies.get(place, 1) for place in term) for term in self.terms]
 
@@ -76,8 +78,8 @@ class Design:
     def matrix(self, coded: Floats) -> Floats:
         """The columns, which may be `coded` itself. A missing value is NaN in each column made from it."""
         levels = self.variables.levels
-        if not levels and self.terms == tuple((place,) for place in range(coded.shape[1])):
-            return coded
+        if not levels and all(len(term) == 1 for term in self.terms):
+            return coded if len(self.terms) == coded.shape[1] else coded[:, [term[0] for term in self.terms]]
         self._check_size(*coded.shape)
         parts = list(np.ascontiguousarray(coded.T)[:, None])
         for place in levels.keys() & set().union(*self.terms):
@@ -86,12 +88,11 @@ class Design:
         by_column, end = np.empty((sum(self.sizes), len(coded))), 0
         with np.errstate(over="ignore", invalid="ignore"):
             for term, size in zip(self.terms, self.sizes):
-                block = parts[term[0]]
-                for place in term[1:]:
-                    block = (parts[place][:, None] * block).reshape(
-                        len(parts[place]) * len(block), len(coded)
-                    )
-                by_column[end : (end := end + size)] = block
+                block = by_column[end : (end := end + size)]
+                if size == 1 and len(term) == 2:
+                    np.multiply(parts[term[0]], parts[term[1]], out=block)
+                elif size:
+                    block[:] = reduce(_products, (parts[place] for place in term))
         return by_column.T
 
     def finite_matrix(self, coded: Floats) -> Floats:
@@ -110,3 +111,8 @@ class Design:
                 f"the model has {width:,} columns, which on {rows:,} rows passes the limit of 2^28 elements"
                 + (culprit if widest > 1 else "")
             )
+
+
+def _products(left: Floats, right: Floats) -> Floats:
+    """Of each row of one with each row of the other."""
+    return (right[:, None] * left).reshape(len(right) * len(left), left.shape[1])

@@ -49,7 +49,7 @@ class Variables:
                 rows = rows.reshape((-1, 1) if width == 1 else (1, -1))
             if rows.ndim > 2 or rows.shape[1] not in (width, len(used)):
                 raise BadValue(f"{name} must have {width} columns, as in the fit, but has shape {rows.shape}")
-            part = rows if rows.shape[1] == len(used) else _columns(rows, used)
+            part = rows if rows.shape[1] == len(used) else columns_at(rows, used)
         return self._coded(part, name)
 
     def _coded(self, part: Any, name: str, known: dict[int, Labels] | None = None) -> Floats:
@@ -60,9 +60,9 @@ class Variables:
         for own, place in enumerate(self.used.nonzero()[0].tolist()):
             title = f"column {self.names[place]!r} of {name}"
             if place not in self.levels:
-                coded[:, place] = as_floats(_columns(part, own), title)
+                coded[:, place] = as_floats(columns_at(part, own), title)
                 continue
-            labels = known[place] if known else encode(_columns(part, own), title)
+            labels = known[place] if known else encode(columns_at(part, own), title)
             codes = labels.codes_in(self.levels[place])
             if (unseen := (codes == MISSING) & (labels.codes != MISSING)).any():
                 raise BadValue(
@@ -126,15 +126,21 @@ def read_variables(
     data = table_or_matrix(data, name)
     used = np.ones(data.shape[1], dtype=bool) if used is None else used
     names = tuple(variable_names(data) if names is None else names)
-    kinds, places = _kinds(data), used.nonzero()[0]
+    kinds, places, labels = _kinds(data), used.nonzero()[0], column_names(data)
+    plain = "iuf" if labels is not None else "biuf"
+    if not categorical and all(kind in plain for kind in kinds):
+        coded = float_matrix(data, name)
+        return Variables(names, {}, used, labels), coded if len(places) == len(used) else np.where(
+            used, coded, 0
+        )
     factors = {}
     for place in places.tolist():
-        might_be = is_table(data) and kinds[place] in "bOSU"
-        if place in categorical or (might_be and _is_factor(_columns(data, place))):
-            factors[place] = encode(_columns(data, place), f"column {names[place]!r} of {name}", "octave")
-    levels = {place: labels.levels for place, labels in factors.items()}
-    variables = Variables(names, levels, used, column_names(data))
-    return variables, variables._coded(data if used.all() else _columns(data, places), name, factors)
+        might_be = labels is not None and kinds[place] in "bOSU"
+        if place in categorical or (might_be and _is_factor(columns_at(data, place))):
+            factors[place] = encode(columns_at(data, place), f"column {names[place]!r} of {name}", "octave")
+    levels = {place: own.levels for place, own in factors.items()}
+    variables = Variables(names, levels, used, labels)
+    return variables, variables._coded(data if used.all() else columns_at(data, places), name, factors)
 
 
 def split_table(table: Any, response: str) -> tuple[Any, Any]:
@@ -153,11 +159,20 @@ def split_table(table: Any, response: str) -> tuple[Any, Any]:
 
 
 def _kinds(data: Any) -> list[str]:
-    return [dtype.kind for dtype in data.dtypes] if is_table(data) else [data.dtype.kind] * data.shape[1]
+    return (
+        [dtype.kind for dtype in data.dtypes.tolist()]
+        if is_table(data)
+        else [data.dtype.kind] * data.shape[1]
+    )
 
 
-def _columns(data: Any, places: Any) -> Any:
-    return (data.iloc if is_table(data) else data)[:, places]
+def columns_at(data: Any, places: Any) -> Any:
+    if not is_table(data):
+        return data[:, places]
+    # Both are several times quicker than iloc.
+    if isinstance(places, int) and data.columns.is_unique and data.columns.nlevels == 1:
+        return data[data.columns[places]]
+    return data.iloc[:, places] if isinstance(places, int) else data.take(places, axis=1)
 
 
 def _is_factor(column: Any) -> bool:

@@ -9,10 +9,9 @@ import numpy as np
 
 from .._arrays import Floats
 from .basis import inverses
-from .least_squares import solve
 from .likelihood import Likelihood
 from .links import LINKS
-from .span import Span
+from .span import Span, inverse_factor
 
 Status = Literal["converged", "separated", "unconverged"]
 
@@ -62,7 +61,7 @@ class Sample:
             return inverse @ gradient
         if not np.isfinite(gram.sum() + gradient.sum()):
             return np.full(len(gram), np.nan)
-        spread = solve(weighted, weighted[:, :0]).spread
+        spread = inverse_factor(weighted)
         return spread @ (gradient @ spread)
 
 
@@ -164,6 +163,9 @@ def _first_fit(sample: Sample) -> Fit:
     eta = model.link.of_mean(guess)
     scores, information = model.derivatives(y, eta, weights, expected=True)
     fit = Fit(sample, sample.solved(information, scores + information * (eta - sample.offset)))
+    if model.distribution == "binomial" and model.link.log_tails:
+        # The guesses are all near the middle, so this fit cannot be wild.
+        return fit
     level = np.nan_to_num(model.link.of_mean(np.array([guess @ weights / weights.sum()])))
     constant = Fit(sample, (np.full(len(y), level[0]) - sample.offset) @ sample.Q)
     return fit if fit.is_as_good_as(constant) else constant

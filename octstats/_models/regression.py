@@ -13,9 +13,8 @@ from .._core.pickling import stored
 from .basis import centred, column_lengths, rounding_noise
 from .glm import MOST_STEPS, Sample, Status, fit_finite, fit_glm
 from .inference import Estimates, squared_lengths
-from .least_squares import solve
 from .likelihood import Likelihood
-from .span import Span
+from .span import Span, inverse_factor
 
 # What is left of a column carries the rounding of the others too, so it must be this far above its own.
 _CLEAR_OF_NOISE = 10
@@ -139,6 +138,8 @@ class Analysis:
 
     @cached_property
     def mean(self) -> Floats:
+        if self.fit.likelihood.is_linear:
+            return self.eta
         with np.errstate(all="ignore"):
             return self.fit.likelihood.mean(self.eta)
 
@@ -177,7 +178,10 @@ class Analysis:
     @cached_property
     def fitted_dispersion(self) -> float:
         """Pearson's statistic over its degrees of freedom."""
-        return float(self.pearson @ self.pearson) / self.freedom if self.freedom else math.nan
+        statistic = (
+            self.squared_error if self.fit.likelihood.is_linear else float(self.pearson @ self.pearson)
+        )
+        return statistic / self.freedom if self.freedom else math.nan
 
     @property
     def dispersion(self) -> float:
@@ -209,7 +213,7 @@ class Analysis:
             return np.eye(self.rank)
         weighted = self.fit.span.columns(self.X)
         weighted *= np.sqrt(self._information)[:, None]
-        return solve(weighted, weighted[:, :0]).spread
+        return inverse_factor(weighted)
 
     def unscaled_variances(self, X: Floats) -> Floats:
         """Of the linear predictor at these rows, over the dispersion."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,14 @@ from .._arrays import Floats, Mask
 from .._core.pickling import stored
 from .basis import Centre, basis_of, centred, column_lengths
 from .least_squares import minimum_norm, weighted
+
+
+def inverse_factor(A: Floats, offsets: Floats | float = 0, most: int | None = None) -> Floats:
+    """S with A @ S orthonormal, so that S S' inverts A'A. A column that adds no rank has a row of zeros."""
+    basis = basis_of(A, offsets, most=most)
+    factor = np.zeros((A.shape[1], len(basis.kept)))
+    factor[basis.kept] = basis.whitener
+    return factor
 
 
 @stored
@@ -41,12 +50,10 @@ class Span:
             transform = minimum_norm(A / lengths, A[:, :0])[1] / lengths[:, None]
         else:
             offsets = centre.rough * math.sqrt(total / len(A)) if centre else 0
-            basis = basis_of(A, offsets, most=len(A) - intercept)
-            transform = np.zeros((A.shape[1], len(basis.kept)))
-            transform[basis.kept] = basis.whitener
+            transform = inverse_factor(A, offsets, len(A) - intercept)
         return cls(centre, transform, 1 / math.sqrt(total)), A
 
-    @property
+    @cached_property
     def left_out(self) -> Mask:
         """For each coefficient, whether its column adds no rank."""
         slopes = ~self.transform.any(axis=1)

@@ -26,7 +26,9 @@ from ._scorers.base import FoldScorer, Problem
 from ._scoring import BuiltInScorer
 
 # A loss that changes by more than this share, or by more than this per row, changes by more than rounding.
-_REAL_CHANGE = 1e-7
+_REAL_CHANGE = 1e-8
+# Up to this many ranks of small models are found sooner than that of all the columns.
+_FEW_RANKS = 4
 _SUMS_OF_SQUARES = ("sse", "rsquared", "adjrsquared")
 
 
@@ -103,7 +105,7 @@ class Nested:
         unsure = (moves.sizes > 1) | ~(np.abs(losses - now.loss) > _REAL_CHANGE * scale)
         if now.rank == np.count_nonzero(selected) + self.glm.intercept:
             unsure &= ~removes
-        if unsure.any() and not self._has_full_rank:
+        if not (np.count_nonzero(unsure) > _FEW_RANKS and self._has_full_rank):
             for place in unsure.nonzero()[0]:
                 ranks[place] = self._rank(changed(selected, moves[place]))
         return ranks

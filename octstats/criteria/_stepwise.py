@@ -81,7 +81,7 @@ class StepwiseLearner(TermsLearner):
                 watch(found, name, line)
         chosen = [term for term, is_in in zip(terms, present) if is_in]
         design = self.design(tuple(chosen), variables)
-        steps = {"Start": start.formula_side, "Lower": lower.formula_side, "Upper": whole.formula_side}
+        steps = {"Start": start, "Lower": lower, "Upper": whole}
         record = {
             "Criterion": self.criterion,
             "PEnter": self.enter,

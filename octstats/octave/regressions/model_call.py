@@ -10,7 +10,7 @@ from ..._arrays import Floats, Mask
 from ..._core.data import as_array, check_not_swapped, float_matrix, is_column, is_pandas
 from ..._core.dialect import Dialect
 from ..._core.errors import BadType, BadValue, shown
-from ..._core.formula import parse_formula
+from ..._core.formula import Formula, parse_formula
 from ..._core.frames import check_aligned
 from ..._core.pickling import stored
 from ..._core.scalars import is_default
@@ -18,6 +18,7 @@ from ..._core.terms import INTERCEPT, MODEL_NAMES, MOST_DEGREE, MOST_TERMS
 from ..._core.variables import (
     Variables,
     check_distinct,
+    columns_at,
     is_table,
     read_variables,
     table_or_matrix,
@@ -91,6 +92,7 @@ class ModelCall:
                 y = waiting.pop(0)
         self.given_model = waiting.pop(0) if is_next_positional() else None
         self.options = table.parse(waiting, keywords, dialect)
+        self._formulas: dict[str, Formula] = {}
         self._name_variables(names, y, response)
 
     def _is_model(self, text: str) -> bool:
@@ -120,9 +122,9 @@ class ModelCall:
         self._all_names = names
         self._place = place = self._response_place(response, is_apart=y is not None)
         self._names = names[:place] + names[place + 1 :]
-        self._given_X, self._y = X, X.iloc[:, place] if y is None else y
+        self._given_X, self._y = X, columns_at(X, place) if y is None else y
         if y is None:
-            self._X = X.iloc[:, np.arange(len(names)) != place]
+            self._X = columns_at(X, np.array([*range(place), *range(place + 1, len(names))], dtype=np.intp))
 
     def _response_place(self, response: str | None, is_apart: bool) -> int:
         names, places = self._all_names, set()
@@ -134,12 +136,9 @@ class ModelCall:
             places.add(len(names) - 1 if response is None else names.index(response))
         places.update(column_places(self.options["ResponseVar"], self._X, names, "ResponseVar"))
         for model in (self.given_model, self.options.get("Lower"), self.options.get("Upper")):
-            if (
-                isinstance(model, str)
-                and "~" in model
-                and (own := parse_formula(model, names).response) is not None
-            ):
-                places.add(own)
+            if isinstance(model, str) and "~" in model:
+                formula = self._formulas[model] = parse_formula(model, names)
+                places.update([] if formula.response is None else [formula.response])
         if len(places) > 1:
             raise BadValue(
                 f"the response is given as each of {shown([names[own] for own in sorted(places)])}"
@@ -154,11 +153,7 @@ class ModelCall:
             return default, None
         if isinstance(given, str) and "~" not in given:
             return self._dialect.word(given, f"{name}, if it is no formula,", *MODEL_NAMES), None
-        terms = (
-            parse_formula(given, self._all_names).terms
-            if isinstance(given, str)
-            else self._terms(given, name)
-        )
+        terms = self._formulas[given].terms if isinstance(given, str) else self._terms(given, name)
         if any(self._place in term for term in terms):
             raise BadValue(f"{name} has the response {shown(self._all_names[self._place])} as a predictor")
         own = tuple(tuple(v - (v > self._place) for v in term) for term in terms if term)
@@ -209,7 +204,10 @@ class ModelCall:
             raise BadValue("no row is left, once those that are excluded or have NaN or no weight are out")
         if variables.levels:
             variables, coded = variables.among(coded, kept)
-        rows, table = Responses(*(part.copy() for part in rows)), X.copy() if is_table(X) else None
+        rows, table = (
+            Responses(*(part.copy() for part in rows)),
+            None if not is_table(X) else X.copy() if X is self._given_X else X,
+        )
         return RegressionData(
             variables, coded, rows, kept, name, is_column(y), table, named, bool(categorical)
         )

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..._arrays import Floats, Mask
+from ..._core.design import Design
 from ..._core.dialect import Dialect
 from ..._core.errors import shown, warn
 from ..._core.formula import name_text
@@ -77,7 +78,10 @@ class TermsProperties(Model):
     @property
     def Formula(self) -> str:
         """As text that the fit function takes."""
-        return f"{name_text(self._data.response)} ~ {self._chosen.design.formula_side}"
+        return self._formula(self._chosen.design)
+
+    def _formula(self, design: Design) -> str:
+        return f"{name_text(self._data.response)} ~ {design.formula_side}"
 
     @property
     def ResponseName(self) -> str:
@@ -206,7 +210,5 @@ class TermsProperties(Model):
         """Of a stepwise fit: Start, Lower, Upper, Criterion, PEnter, PRemove, and the table History."""
         if (steps := self._chosen.steps) is None:
             return None
-        bounds = {
-            name: f"{name_text(self.ResponseName)} ~ {steps[name]}" for name in ("Start", "Lower", "Upper")
-        }
+        bounds = {name: self._formula(steps[name]) for name in ("Start", "Lower", "Upper")}
         return Struct(steps | bounds, History=ResultTable.from_rows(steps["History"]))
