@@ -4,7 +4,7 @@ from . import criteria, selection
 from ._core.errors import OctstatsWarning
 from ._core.struct import Struct
 from ._names import classifiers as _classifiers
-from ._names import core as _core
+from ._names import core as _core_names
 from ._names import files as _files
 from ._names import filters as _filters
 from ._names import regressions as _regressions
@@ -43,7 +43,7 @@ __all__ = [
     "training", "zscore",
 ]  # fmt: skip
 __all__ += _files.__all__
-__all__ += _core.__all__
+__all__ += _core_names.__all__
 __all__ += _classifiers.__all__
 __all__ += _svm_trees.__all__
 __all__ += _regressions.__all__

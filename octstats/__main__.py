@@ -1,8 +1,8 @@
-"""Select among the ingredients of cement, forward and then backward: `python -m octstats`."""
+"""Select among the ingredients of cement, in three ways: `python -m octstats`."""
 
 import numpy as np
 
-from . import cvpartition, load, mldivide, sequentialfs, statset
+from . import cvpartition, load, mldivide, sequentialfs, statset, stepwiselm
 from ._arrays import Floats
 
 
@@ -19,8 +19,11 @@ def main() -> None:
     print("tf =", tf.astype(int))
     print("\nThe same, backward from all four.\n")
     tf, history = sequentialfs(sse, d.ingredients, d.heat, "CV", cv, "Direction", "backward", nargout=2)
+    print(history)
     print("tf =", tf.astype(int))
-    print(f"history =\n\n{history}")
+    print("history.Crit =", *(f"{value:8.4f}" for value in history.Crit))
+    print("\nStepwise regression, by F tests.\n")
+    print(f"\n{stepwiselm(d.ingredients, d.heat)}")
 
 
 if __name__ == "__main__":

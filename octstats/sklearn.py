@@ -5,29 +5,47 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ._arrays import Mask
+from ._core.data import check_aligned, is_pandas
+from ._core.dialect import OCTAVE
 from ._core.errors import BadValue, import_extra, named
-from .criteria import Criterion, estimator, least_squares
+from ._core.scalars import at_least_zero, flag, is_default
+from ._models.recipe import HasRecipe
+from .criteria import estimator, least_squares
 from .octave.cvpartition import cvpartition
-from .octave.searches.sequentialfs import sequentialfs
+from .octave.searches.arguments import Wording, search_data
+from .octave.searches.assembly import searched
+from .octave.searches.nested import nested
+from .octave.searches.nestedfs import OPTIONS
 
 if not TYPE_CHECKING:
     import_extra("sklearn", "sklearn", "octstats.sklearn")
 
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 __all__ = ["SequentialSelector"]
 
+_WORDS = Wording(
+    "SequentialSelector",
+    first=0,
+    names={
+        "CV": "cv", "MCReps": "mc_reps", "Direction": "direction", "KeepIn": "keep_in", "KeepOut": "keep_out",
+        "NFeatures": "n_features_to_select", "NullModel": "null_model", "FeatureGroups": "feature_groups",
+        "StopRule": "stop_rule", "Floating": "floating", "Search": "search", "OuterCV": "outer_cv",
+        "OuterFun": "outer_criterion",
+    },
+)  # fmt: skip
+
 
 class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
-    """Keep the columns that `octstats.sequentialfs` selects. Columns count from 0 here.
+    """Keep the columns that `sequentialfs` or `bestsubset` selects. Columns count from 0 here.
 
     Parameters
     ----------
     criterion : criterion, estimator or callable, optional
-        One of `octstats.criteria`, a scikit-learn estimator, or ``fun(Xtrain, ytrain, Xtest, ytest)``
-        giving a summed loss. By default, least squares.
+        One of `octstats.criteria`, a template, a scikit-learn estimator, or ``fun(Xtrain, ytrain, Xtest,
+        ytest)`` giving a summed loss. By default, least squares.
     n_features_to_select : int, optional
         By default the search stops when the criterion no longer falls by ``tol``.
     direction : {'forward', 'backward'}
@@ -44,6 +62,15 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         Spread an estimator or a function over joblib's workers.
     random_state : int, numpy Generator or RandomState, or None
         Seeds the folds, as ``rng(random_state)`` would. None uses the stream that `octstats.rng` seeds.
+    feature_groups : array, optional
+        A label for each column. Columns of one label move together, and count as one.
+    stop_rule : {'tolerance', 'min', '1se'}
+    floating : bool
+    search : {'sequentialfs', 'bestsubset'}
+    outer_cv : int, cvpartition, splitter or iterable, optional
+        Also estimate the error of the whole search, as `octstats.nestedfs` does.
+    outer_criterion : criterion or callable, optional
+        The loss on the outer test rows, if not ``criterion``.
 
     Attributes
     ----------
@@ -52,6 +79,8 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         As `octstats.sequentialfs` gives it, so its column numbers count from 1.
     order_ : ndarray of int
         The columns added or removed, in order, counting from 0.
+    nested_ : NestedResult or None
+        With ``outer_cv``.
 
     Examples
     --------
@@ -62,6 +91,12 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     >>> selector.order_, selector.transform(d.ingredients).shape
     (array([3, 0, 1]), (13, 3))
     """
+
+    # The defaults of a selector that was pickled without these parameters.
+    feature_groups: Any = None
+    stop_rule, floating, search = "tolerance", False, "sequentialfs"
+    outer_cv: Any = None
+    outer_criterion: Any = None
 
     def __init__(
         self,
@@ -77,6 +112,12 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         mc_reps: int = 1,
         parallel: bool = False,
         random_state: Any = 0,
+        feature_groups: Any = None,
+        stop_rule: str = "tolerance",
+        floating: bool = False,
+        search: str = "sequentialfs",
+        outer_cv: Any = None,
+        outer_criterion: Any = None,
     ) -> None:
         self.criterion = criterion
         self.n_features_to_select = n_features_to_select
@@ -89,54 +130,60 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.mc_reps = mc_reps
         self.parallel = parallel
         self.random_state = random_state
+        self.feature_groups = feature_groups
+        self.stop_rule = stop_rule
+        self.floating = floating
+        self.search = search
+        self.outer_cv = outer_cv
+        self.outer_criterion = outer_criterion
 
     @named("SequentialSelector")
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Run the search. ``groups`` goes to a splitter such as ``GroupKFold``."""
-        criterion = least_squares() if self.criterion is None else self.criterion
-        if not isinstance(criterion, Criterion) and hasattr(criterion, "fit"):
-            criterion = estimator(criterion)
-        # The criterion judges NaN: a pipeline may impute it, and a column may be kept out.
-        checked, y = validate_data(
-            self, X, y, accept_sparse="csr", ensure_min_samples=2, ensure_all_finite=False, multi_output=True
-        )
-        cv = self.cv
-        if groups is not None:
-            if not hasattr(cv, "split") or isinstance(cv, str | cvpartition):
-                raise BadValue(
-                    "groups needs a splitter as cv, such as GroupKFold(), or its rows would be split"
-                )
-            cv = cv.split(checked, y, groups)
+        criterion = _as_criterion(self.criterion)
+        check_aligned(X=X, y=y, groups=groups)
+        # The criterion judges the values: it may encode text or take NaN, and a column may be kept out.
+        if is_pandas(X) and X.ndim == 2:
+            validate_data(self, X, y, skip_check_array=True)
+            y = y if is_pandas(y) else check_array(y, ensure_2d=False, dtype=None, input_name="y")
+        else:
+            X, y = validate_data(
+                self,
+                X,
+                y,
+                accept_sparse="csr",
+                ensure_min_samples=2,
+                ensure_all_finite=False,
+                multi_output=True,
+                dtype=None if isinstance(criterion, estimator) else "numeric",
+            )
+        data, options = search_data(criterion, [X, y], _WORDS.caller), self._options()
+        for level in () if groups is None else ("CV", "OuterCV")[: 1 + (self.outer_cv is not None)]:
+            # Under 'none' an outer split is the only one.
+            if self.outer_cv is None or not isinstance(options[level], str):
+                options[level] = _with_groups(options[level], _WORDS[level], X, y, groups)
         seed = self.random_state
-        self.support_, self.history_ = sequentialfs(
-            criterion,
-            X if hasattr(X, "iloc") else checked,
-            y,
-            cv=cv,
-            mc_reps=self.mc_reps,
-            direction=self.direction,
-            keep_in=self._from_one(self.keep_in, "keep_in"),
-            keep_out=self._from_one(self.keep_out, "keep_out"),
-            n_features=self.n_features_to_select,
-            null_model=self.null_model,
-            options={"TolFun": self.tol, "UseParallel": self.parallel},
-            rng=int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed,
-            nargout=2,
-        )
-        self.order_ = np.append(self.history_.Added, self.history_.Removed) - 1
+        seed = int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed
+        self.nested_ = None
+        if self.outer_cv is None:
+            result = searched(
+                criterion, data, options, _WORDS, options["Search"] == "bestsubset", seed, OCTAVE
+            )
+            self.support_, self.history_ = result.selected, result.history
+        else:
+            self.nested_ = nested(criterion, data, options, _WORDS, seed, OCTAVE)
+            self.support_, self.history_ = self.nested_.tf, self.nested_.History
+        self.order_ = self.history_.Moved[: len(self.history_.Crit)].nonzero()[1]
         return self
 
-    def _from_one(self, columns: Any, name: str) -> Any:
-        given = np.asarray(columns)
-        if given.dtype.kind not in "iuf" or not given.size:
-            return columns
-        if given.min() < 0 or given.max() >= self.n_features_in_:
-            raise BadValue(
-                f"{name} counts from 0, so it must be from 0 to {self.n_features_in_ - 1}, not {columns}"
-            )
-        if given.size > len(np.unique(given)):
-            raise BadValue(f"{name} repeats a column; use .astype(bool) if it is a 0/1 mask")
-        return given + 1
+    def _options(self) -> dict[str, Any]:
+        tolerance = None if self.tol is None else at_least_zero(self.tol, "tol")
+        settings = {"TolFun": tolerance, "UseParallel": flag(self.parallel, "parallel")}
+        options = OPTIONS.parse([], {"options": settings})
+        for option, parameter in _WORDS.names.items():
+            if not is_default(value := getattr(self, parameter)):
+                options[option] = OPTIONS.find(option).convert(value, parameter)
+        return options
 
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self)
@@ -146,11 +193,22 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = self.keep_out is not None or _may_impute(self.criterion)
+        criterion = _as_criterion(self.criterion)
+        tags.input_tags.allow_nan = self.keep_out is not None or (
+            isinstance(criterion, estimator) and criterion.takes_nan
+        )
         return tags
 
 
-def _may_impute(criterion: Any) -> bool:
-    if hasattr(criterion, "predict"):
-        criterion = estimator(criterion)
-    return isinstance(criterion, estimator) and criterion.imputes
+def _as_criterion(given: Any) -> Any:
+    if given is None:
+        return least_squares()
+    return estimator(given) if isinstance(given, HasRecipe) or hasattr(given, "fit") else given
+
+
+def _with_groups(cv: Any, name: str, X: Any, y: Any, groups: Any) -> Any:
+    if isinstance(cv, str) or not hasattr(cv, "split"):
+        raise BadValue(f"groups needs a splitter as {name}, such as GroupKFold(), or its rows would be split")
+    splits = cv.split(X, y, groups)
+    # A partition has only checked that it keeps the groups whole, and can still be drawn again.
+    return cv if isinstance(cv, cvpartition) else splits

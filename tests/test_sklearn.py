@@ -83,7 +83,11 @@ def test_groups_go_to_the_splitter(hald):
     groups = np.arange(13) % 3
     fitted = SequentialSelector(cv=model_selection.LeaveOneGroupOut()).fit(*hald, groups)
     assert_allclose(fitted.history_.Crit, [145.1828883424229, 9.76342381572518, 6.043310527748748])
-    for cv in (5, "none", cvpartition(13)):
+    grouped = cvpartition(13, "LeaveOut", "GroupingVariables", groups)
+    assert_allclose(SequentialSelector(cv=grouped).fit(*hald, groups).history_.Crit, fitted.history_.Crit)
+    with pytest.raises(ValueError, match="group"):
+        SequentialSelector(cv=cvpartition(13)).fit(*hald, groups)
+    for cv in (5, "none"):
         with pytest.raises(ValueError, match="^SequentialSelector: groups needs a splitter"):
             SequentialSelector(cv=cv).fit(*hald, groups)
 

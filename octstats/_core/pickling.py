@@ -1,10 +1,21 @@
 """Classes pickle by names that outlive any move of their source files."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 C = TypeVar("C", bound=type)
 
 STORED: dict[str, type] = {}
+
+
+def exported_by(module: str) -> Callable[[C], C]:
+    """For a class in the `__all__` of this public module."""
+
+    def rename(kind: C) -> C:
+        kind.__module__ = module
+        return kind
+
+    return rename
 
 
 def exported(kind: C) -> C:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Ints
+from .._arrays import Floats, Ints
 from .calls import Cutter, Runner
 from .partition import Splits, each_set
 
@@ -41,6 +41,20 @@ class Validation:
     def divisor(self) -> int:
         return 1 if self.in_sample else int(self.test_sizes.sum())
 
+    def means(self, losses: Floats) -> Floats:
+        """From the loss of each set, along the last axis, to that of each of its test rows."""
+        return losses if self.in_sample else losses / self.test_sizes
+
+    def standard_errors(self, means: Floats) -> Floats:
+        """Repetitions test the same rows again, so only the sets of one count as independent."""
+        if len(self) < 2:
+            return np.full(means.shape[:-1], np.nan)
+        first = self.repetitions[0]
+        # A splitter may hold repetitions of its own.
+        independent = len(first) / max(first.test_sizes.sum() / first.rows, 1)
+        with np.errstate(invalid="ignore", over="ignore"):
+            return np.asarray(means.std(axis=-1, ddof=1) / np.sqrt(independent))
+
     def sides(self, number: int) -> tuple[Ints, ...]:
         """The rows of each group of arguments in a call."""
         splits, index = self.sets[number]
@@ -54,6 +68,20 @@ class Validation:
         if len(self.repetitions) == 1 and self.numbered_from is None:
             return f"fold {index + 1}"
         return f"fold {index + 1} of repetition {(self.numbered_from or 0) + repetition + 1}"
+
+    def called(
+        self, fun: Callable[..., Any], name: str, columns: Ints | None, number: int, arguments: Sequence[Any]
+    ) -> Any:
+        try:
+            return fun(*arguments)
+        except Exception as error:
+            which = "" if columns is None else f"with columns {(columns + 1).tolist()} "
+            error.add_note(f"in {name}, {which}on {self.place(number)}")
+            raise
+
+    def each(self, job: Callable[[int], Any], name: str, run: Runner) -> list[Any]:
+        """`job(number of the set)`, for a caller that cuts its own data."""
+        return run(lambda number: self.called(job, name, None, number, [number]), range(len(self)))
 
 
 def _unread(value: Any, number: int) -> Any:
@@ -80,12 +108,7 @@ class SetCalls:
         """On these sets in turn, with these columns of the first data argument or else all of it."""
         results = []
         for number, arguments in zip(sets, self._cutter.cuts(columns, sets)):
-            try:
-                value = self._fun(*arguments)
-            except Exception as error:
-                which = "" if columns is None else f"with columns {(columns + 1).tolist()} "
-                error.add_note(f"in {self._name}, {which}on {self._validation.place(number)}")
-                raise
+            value = self._validation.called(self._fun, self._name, columns, number, arguments)
             results.append(self._read(value, number))
         return results
 

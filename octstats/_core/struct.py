@@ -33,6 +33,10 @@ class Struct(dict[str, Any]):
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (type(self), dict(dict.items(self)), vars(self))
 
+    def _restore(self, attributes: dict[str, Any]) -> None:
+        """The last step of unpickling, and so the place for a subclass to migrate an older format."""
+        vars(self).update(attributes)
+
     def copy(self) -> Self:
         return _rebuilt(*self.__reduce__()[1])  # type: ignore[no-any-return]
 
@@ -52,7 +56,7 @@ class Struct(dict[str, Any]):
 def _rebuilt(kind: type[Struct], fields: dict[str, Any], attributes: dict[str, Any]) -> Any:
     struct = dict.__new__(kind)
     dict.update(struct, fields)
-    vars(struct).update(attributes)
+    kind._restore(struct, attributes)
     return struct
 
 

@@ -30,7 +30,7 @@ def number_text(value: float) -> str:
 def _value_text(value: Any) -> str | list[str]:
     """One line, or a block of lines."""
     if isinstance(value, Mapping):
-        return struct_lines(value)
+        return repr(value).splitlines() if hasattr(value, "_repr_html_") else struct_lines(value)
     if value is None:
         return "[](0x0)"
     if not isinstance(value, np.ndarray | int | float | np.number | np.bool_):

@@ -10,12 +10,16 @@ from ._classifiers import discriminant, knn
 from ._criterion import Criterion
 from ._deviance import deviance
 from ._estimator import estimator
-from ._regressions import aic, bic, least_squares, ridge, tuned_ridge
+from ._information import adjusted_r2, aic, aicc, bic, cp
+from ._regressions import least_squares, ridge, tuned_ridge
 
 __all__ = [
     "Criterion",
+    "adjusted_r2",
     "aic",
+    "aicc",
     "bic",
+    "cp",
     "deviance",
     "discriminant",
     "estimator",

@@ -22,7 +22,10 @@ def pairs():
 
     return {
         "`fitcdiscr`": (fitcdiscr, LinearDiscriminantAnalysis),
-        "`fitcdiscr`, quadratic": (partial(fitcdiscr, DiscrimType="quadratic"), QuadraticDiscriminantAnalysis),
+        "`fitcdiscr`, quadratic": (
+            partial(fitcdiscr, DiscrimType="quadratic"),
+            QuadraticDiscriminantAnalysis,
+        ),
         "`fitcknn`, 5": (partial(octstats.fitcknn, NumNeighbors=5), KNeighborsClassifier),
         "`fitcnb`": (octstats.fitcnb, GaussianNB),
     }

@@ -1,58 +1,106 @@
-"""What a search tells its user while it runs: Display's text, the bar's label and warnings."""
+"""What a search tells its user: Display's text and the bar's label as it runs, and warnings after."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from ..._arrays import Mask
-from ..._core.errors import warn
+from ..._arrays import Ints, Mask
 from ..._core.struct_text import number_text
-from ..._search.greedy import Plan
-from ..._search.steps import Step
+from ..._search.plan import NO_FLOOR, Plan
+from ..._search.steps import Outcome, Step
+from ..._search.units import Units
 from ..shared.progress import Progress
+from .arguments import Wording
 
-
-def _listed(columns: Mask) -> str:
-    if not columns.any():
-        return "none"
-    return "all" if columns.all() else "".join(f"{number} " for number in np.flatnonzero(columns) + 1)
+_MOST_NAMED = 10
 
 
 class SearchReport:
-    def __init__(self, plan: Plan, display: str, progress: Progress) -> None:
-        self._plan, self._display, self._progress = plan, display, progress
+    def __init__(
+        self, plan: Plan, units: Units, is_exhaustive: bool, display: str, progress: Progress
+    ) -> None:
+        self._plan, self._units, self._is_exhaustive = plan, units, is_exhaustive
+        self._display, self._progress, self._caller = display, progress, progress.label
         self._steps = 0
-        self._warned = False
+
+    def _listed(self, units: Mask) -> str:
+        if not units.any():
+            return "none"
+        numbers = np.flatnonzero(units[self._units.of_column]) + 1
+        return "all" if units.all() else "".join(f"{number} " for number in numbers)
 
     def start(self) -> None:
-        self._progress.label = "sequentialfs, step 1"
+        if not self._is_exhaustive:
+            self._progress.label = f"{self._caller}, step 1"
         if self._display == "off":
             return
         plan, say = self._plan, self._progress.print
-        say(f"Start {'forward' if plan.forward else 'backward'} sequential feature selection:")
-        say(f"Initial columns included:  {_listed(plan.start)}")
+        kind = (
+            "best subset"
+            if self._is_exhaustive
+            else f"{'forward' if plan.forward else 'backward'} sequential"
+        )
+        say(f"Start {kind} feature selection:")
+        say(f"Initial columns included:  {self._listed(plan.start)}")
         if plan.forward:
-            say(f"Columns that can not be included:  {_listed(plan.keep_out)}")
+            say(f"Columns that can not be included:  {self._listed(plan.keep_out)}")
         else:
-            say(f"Columns that must be included:  {_listed(plan.keep_in)}")
+            say(f"Columns that must be included:  {self._listed(plan.keep_in)}")
 
     def step(self, step: Step) -> None:
         self._steps += 1
-        self._progress.label = f"sequentialfs, step {self._steps + 1}"
-        if not len(step.moved):
-            if self._display != "off":
-                self._say_step("used initial columns", step)
+        self._progress.label = f"{self._caller}, step {self._steps + 1}"
+        is_start = self._steps == 1 and not len(step.moved) and (step.selected == self._plan.start).all()
+        if self._display == "off" or not (is_start or self._display == "iter"):
             return
-        if self._display == "iter":
-            self._say_step(f"{'added' if self._plan.forward else 'removed'} column {step.moved[0] + 1}", step)
-        if np.isnan(step.criterion) and not self._warned:
-            self._warned = True
-            warn(
-                f"sequentialfs: every candidate of step {self._steps} has a criterion of NaN, so the first, "
-                f"column {step.moved[0] + 1}, is taken; is there NaN in the data?"
-            )
-
-    def _say_step(self, action: str, step: Step) -> None:
+        if is_start:
+            action = "used initial columns"
+        elif self._is_exhaustive:
+            action = f"best columns {self._listed(step.selected).strip()}"
+        else:
+            verb = "added" if step.selected[step.moved[0]] else "removed"
+            action = f"{verb} {_named(self._units.columns(step.moved) + 1)}"
         self._progress.print(f"Step {self._steps}, {action}, criterion value {number_text(step.criterion)}")
 
     def finish(self, selected: Mask) -> None:
         if self._display != "off":
-            self._progress.print(f"Final columns included:  {_listed(selected)}")
+            self._progress.print(f"Final columns included:  {self._listed(selected)}")
+
+
+def _named(numbers: Ints, most: int | None = None) -> str:
+    more = " ..." * (len(numbers) > len(numbers[:most]))
+    return f"column{'s' * (len(numbers) > 1)} {' '.join(map(str, numbers[:most]))}{more}"
+
+
+def cautions(outcome: Outcome, plan: Plan, units: Units, words: Wording) -> list[str]:
+    """What was right by the manual, but would surprise."""
+    notes, rejected = [], outcome.rejected
+    tried = [*outcome.steps, rejected] if rejected else outcome.steps
+    blind = [
+        (number, step) for number, step in enumerate(tried, 1) if len(step.moved) and np.isnan(step.criterion)
+    ]
+    if blind:
+        number, step = blind[0]
+        notes.append(
+            f"every candidate of step {number} has a criterion of NaN, so the first, "
+            f"{_named(units.columns(step.moved) + words.first)}, is taken; is there NaN in the data?"
+        )
+    elif unrated := [step.unrated for step in tried if len(step.unrated)]:
+        notes.append(
+            f"candidates with {_named(units.columns(unrated[0]) + words.first, _MOST_NAMED)} have a "
+            f"criterion of "
+            "NaN, and were passed over; is there NaN in the data?"
+        )
+    if outcome.chosen is not None and outcome.steps[outcome.chosen].criterion == np.inf:
+        notes.append(
+            "the selection has a criterion of Inf, as when the model cannot be fitted to any candidate"
+        )
+    if rejected and plan.tolerance.floor > NO_FLOOR:
+        before = outcome.steps[-1].criterion
+        if not replace(plan.tolerance, floor=NO_FLOOR).falls_short(rejected.criterion, before, 0):
+            notes.append(
+                f"the search ended only because the criterion, {before:g}, is small beside the "
+                f"sqrt(eps) that the "
+                "relative TolFun adds to it; scale the criterion up, or use a built-in one"
+            )
+    return notes

@@ -7,6 +7,8 @@ from typing import Any
 from ..._core.struct_text import number_text
 
 MOST_ROWS = 60
+# These classes keep MathJax from reading a name between dollar signs as a formula.
+NO_MATHJAX = "tex2jax_ignore mathjax_ignore"
 
 
 def shown_rows(count: int) -> list[int | None]:
@@ -30,8 +32,7 @@ def html_table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Any]
         return "<tr>" + "".join(f"<{tag}>{escape(_cell(value))}</{tag}>" for value in values) + "</tr>"
 
     body = "".join(line("td", ["…"] * len(header) if row is None else row) for row in rows)
-    # The classes keep MathJax from reading a name between dollar signs as a formula.
     return (
-        f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(caption)}</caption>'
+        f'<table class="{NO_MATHJAX}"><caption>{escape(caption)}</caption>'
         f"<thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
     )

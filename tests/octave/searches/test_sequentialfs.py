@@ -23,6 +23,7 @@ def test_the_module_prints_both_hald_examples():
         "column 1, criterion value 9.32495",
         "column 2, criterion value 6.56547",
         "8.4882   6.5655",
+        "1. Adding x4, FStat = 22.7985, pValue = 0.0005762318",
     ):
         assert text in printed
 
@@ -68,7 +69,7 @@ def test_history_explains_the_search(hald):
     )
     assert np.isnan(history.Scores).sum(axis=1).tolist() == [0, 1, 2, 3]
     assert history.Scores[-1, 2] == pytest.approx(8.4882, rel=1e-5)
-    assert list(history) == ["In", "Crit"]
+    assert list(history)[:2] == ["In", "Crit"]
     assert pickle.loads(pickle.dumps(history)).Added.tolist() == history.copy().Added.tolist() == [4, 1, 2]
 
 

@@ -1,0 +1,226 @@
+"""The options that every search takes, read into a plan in the words of whoever was called."""
+
+import numbers
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..._arrays import Array, Mask
+from ..._core.data import as_array, as_vector, check_not_swapped, data_arguments, is_pandas
+from ..._core.dialect import Dialect
+from ..._core.errors import BadType, BadValue, shown
+from ..._core.frames import by_label
+from ..._core.labels import encode
+from ..._core.partition import Partition, Splits
+from ..._core.scalars import count, flag, function, one_of
+from ..._core.scheme import Scheme
+from ..._core.sets import Validation
+from ..._core.streams import Seed
+from ..._models.recipe import HasRecipe
+from ..._search.plan import Plan, Tolerance
+from ..._search.units import Units
+from ..shared.options import Option, OptionTable, from_one
+from ..shared.partition_arguments import DEFAULT_FOLDS, fold_count
+from ..shared.repetitions import read_splits, repetition_count, repetitions
+from ..statset import settings_of, switch
+
+_FORWARD_TOLERANCE = 1e-6
+_METHODS = one_of("resubstitution", "none")
+
+
+def folds_or_splits(value: Any, name: str) -> Any:
+    return fold_count(value, name) if np.isscalar(value) or getattr(value, "size", 0) == 1 else value
+
+
+def _validation_method(value: Any, name: str) -> Any:
+    return _METHODS(value, f"{name}, as text,") if isinstance(value, str) else folds_or_splits(value, name)
+
+
+OPTIONS = OptionTable(
+    Option("CV", _validation_method, DEFAULT_FOLDS, words=_METHODS.words),
+    Option("MCReps", count, 1),
+    Option("Direction", one_of("forward", "backward"), "forward"),
+    Option("KeepIn"),
+    Option("KeepOut"),
+    Option("NFeatures", count),
+    Option("NullModel", flag, False),
+    settings_of("sequentialfs"),
+    Option("Progress", switch, True),
+    Option("FeatureGroups"),
+    Option("StopRule", one_of("tolerance", "min", "1se"), "tolerance"),
+    Option("Floating", flag, False),
+)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How the user spoke, so that messages answer in the same terms."""
+
+    caller: str
+    first: int = 1
+    """The number of the first column."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Of the options that the caller knows by another name."""
+
+    def __getitem__(self, option: str) -> str:
+        return self.names.get(option, option)
+
+
+def search_data(fun: Any, values: Sequence[Any], caller: str) -> list[Any]:
+    """The data arguments, the first of them with columns."""
+    if hasattr(fun, "fit") and not isinstance(fun, type):
+        raise BadType("the first argument must be a function; for a model, write criteria.estimator(model)")
+    if not isinstance(fun, HasRecipe):
+        function(fun, "the first argument, fun,")
+    data = data_arguments(values)
+    if data[0].ndim == 1:
+        if len(data) > 1:
+            check_not_swapped(data[0], data[1], f"{caller}(fun, X, y)")
+        data[0] = data[0].to_frame() if is_pandas(data[0]) else data[0].reshape(-1, 1)
+    return data
+
+
+def read_groups(value: Any, name: str, width: int, names: Array | None) -> tuple[Units, Array | None]:
+    """The unit of each column, and the label of each column's unit if there are groups."""
+    if value is None:
+        return Units(np.arange(width)), None
+    groups = encode(by_label(value, names, name), name, "appearance")
+    if len(groups.codes) != width:
+        raise BadValue(f"{name} must have a label for each of the {width} columns, not {len(groups.codes)}")
+    if (groups.codes < 0).any():
+        raise BadValue(f"{name} has a missing label; give a column that stands alone a label of its own")
+    return Units(groups.codes), groups.levels[groups.codes]
+
+
+def read_plan(
+    options: Mapping[str, Any], words: Wording, units: Units, names: Array | None, exhaustive: bool
+) -> Plan:
+    width, in_name, out_name = len(units.of_column), words["KeepIn"], words["KeepOut"]
+    masks = [
+        _column_mask(options[name], words[name], words.first, width, names) for name in ("KeepIn", "KeepOut")
+    ]
+    if (both := masks[0] & masks[1]).any():
+        raise BadValue(f"column {both.argmax() + words.first} is in both {in_name} and {out_name}")
+    keep_in, keep_out = (mask[units.blocks.firsts] for mask in masks)
+    for name, mask, of_units in zip((in_name, out_name), masks, (keep_in, keep_out)):
+        if (split := mask != of_units[units.of_column]).any():
+            raise BadValue(
+                f"{name} holds only part of the group of column {split.argmax() + words.first}; "
+                f"give all of it, or split the group in {words['FeatureGroups']}"
+            )
+    size, things = options["NFeatures"], "columns" if units.are_columns else "groups"
+    if size is not None and size > (~keep_out).sum():
+        raise BadValue(
+            f"{words['NFeatures']} is {size}, but only {(~keep_out).sum()} {things} are outside {out_name}"
+        )
+    if size is not None and size < keep_in.sum():
+        raise BadValue(f"{words['NFeatures']} is {size}, but {in_name} has {keep_in.sum()} {things}")
+    forward, settings = exhaustive or options["Direction"] == "forward", options["Options"]
+    tolerance = settings.get("TolFun", _FORWARD_TOLERANCE if forward and not exhaustive else 0)
+    return Plan(
+        keep_in=keep_in,
+        keep_out=keep_out,
+        forward=forward,
+        floating=options["Floating"],
+        size=size,
+        null_model=options["NullModel"],
+        max_steps=settings["MaxIter"],
+        tolerance=Tolerance(tolerance, settings["TolTypeFun"] == "rel"),
+        rule=options["StopRule"],
+    )
+
+
+def _column_mask(value: Any, name: str, first: int, width: int, names: Array | None) -> Mask:
+    mask = np.zeros(width, dtype=bool)
+    if value is None:
+        return mask
+    if _is_index(value) and value.dtype != bool and names is not None:
+        return _labelled(value.tolist(), name, names)
+    given = as_vector(as_array(list(value) if isinstance(value, set | frozenset) else value, name), name)
+    if given.dtype == object:
+        given = as_array(given.tolist(), name)
+    if given.dtype == bool:
+        given = np.array(by_label(value, names, name), dtype=bool).ravel()
+        if len(given) != width:
+            raise BadValue(
+                f"{name}, as a mask, must have one element for each of the {width} columns, not {len(given)}"
+            )
+        return given
+    if given.dtype.kind in "UO" and any(isinstance(label, str) for label in given.tolist()):
+        return _labelled(given.tolist(), name, names)
+    if _is_index(value):
+        raise BadValue(f"{name} is a pandas Index, which means labels, but the data has none; give a mask")
+    if names is not None:
+        _check_unambiguous(given.tolist(), name, first, names.tolist())
+    if len(given) == width > 1 and (given == 1).all():
+        raise BadValue(
+            f"{name} is all ones: write {first} for the first column, or use .astype(bool) for a mask"
+        )
+    if not first and given.dtype.kind in "iuf":
+        if given.min(initial=0) < 0 or given.max(initial=0) >= width:
+            raise BadValue(
+                f"{name} counts from 0, so it must be from 0 to {width - 1}, not {shown(given.tolist())}"
+            )
+        if len(given) > len(np.unique(given)):
+            raise BadValue(f"{name} repeats a column; use .astype(bool) if it is a 0/1 mask")
+        given = given + 1
+    mask[from_one(given, name, width, ", or use .astype(bool) if it is a 0/1 mask")] = True
+    return mask
+
+
+def _is_index(value: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.Index)
+
+
+def _labelled(labels: list[Any], name: str, names: Array | None) -> Mask:
+    own, wanted = [] if names is None else names.tolist(), set(labels)
+    if lacking := [label for label in labels if label not in own]:
+        raise BadValue(
+            f"{name} names the column {shown(lacking[0])}, but the data has no column of that name"
+        )
+    return np.array([label in wanted for label in own], dtype=bool)
+
+
+def _check_unambiguous(given: list[Any], name: str, first: int, labels: list[Any]) -> None:
+    """Numbers may be places or labels, unless each is the label of the column at its own place."""
+    places = {label: place for place, label in enumerate(labels, first) if isinstance(label, numbers.Real)}
+    for number in given:
+        if places.get(number, None if len(places) == len(labels) else number) != number:
+            raise BadValue(
+                f"{name} has the number {shown(number)}, which could be a place or a label, since the data's "
+                "columns are labelled by numbers; give a bool mask, such as X.columns.isin([...])"
+            )
+
+
+def read_validation(
+    method: Any, name: str, data: Sequence[Any], dialect: Dialect
+) -> tuple[Splits | None, Scheme | None]:
+    """The splits, unless they are still to be drawn, and the scheme behind them, if any."""
+    rows = data[0].shape[0]
+    if isinstance(method, str):
+        return Partition.resubstitution(rows), None
+    if not isinstance(method, int):
+        return read_splits(method, name, data)
+    if method > rows:
+        raise BadValue(
+            f"{name} is {method} folds, but the data has only {rows} rows; give a smaller {name!r}"
+        )
+    return None, Scheme("kfold", rows, method, dialect=dialect)
+
+
+def is_in_sample(options: Mapping[str, Any]) -> bool:
+    return isinstance(options["CV"], str) and options["CV"] == "none"
+
+
+def drawn_validation(
+    first: Splits | None, scheme: Scheme | None, options: Mapping[str, Any], words: Wording, rng: Seed
+) -> Validation:
+    total = repetition_count(words.caller, options["MCReps"], scheme)
+    validation = Validation(list(repetitions(first, scheme, total, rng)), is_in_sample(options))
+    if options["StopRule"] == "1se" and len(validation) < 2:
+        raise BadValue(f"{words['StopRule']} '1se' needs a standard error, and so more than one test set")
+    return validation

@@ -1,0 +1,174 @@
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from octstats import OctstatsWarning, bestsubset, criteria, cvpartition, sequentialfs
+from octstats.criteria._scorers import subsets_bounded, subsets_enumerated
+from tests.criteria.contract import RESPONSES, VALIDATIONS, watched
+from tests.hard_data import FAMILIES
+from tests.recorded import sse
+from tests.refusals import assert_refused
+from tests.search.brute_force import best_of_each_size, columns_of, cross_validated, tangled
+
+HITTERS = Path(__file__).parents[3] / "shared/data/hitters.csv"
+pytestmark = pytest.mark.filterwarnings("ignore:.*almost no residual freedom:octstats.OctstatsWarning")
+
+
+def assert_exact(fun, X, y, cv, blocks=None, most=None, **options):
+    blocks = blocks or [[column] for column in range(X.shape[1])]
+    expected = best_of_each_size(cross_validated(fun, X, y, cv), blocks, most)
+    _, history = bestsubset(fun, X, y, cv=cv, nfeatures=most, nargout=2, **options)
+    assert_allclose(history.Crit, [value for value, _ in expected], rtol=1e-9)
+    assert columns_of(history) == [columns for _, columns in expected]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize(
+    ("criterion", "response", "validation"),
+    [
+        (criteria.least_squares(), "real", "kfold"),
+        (criteria.least_squares(intercept=False), "two columns", "overlapping"),
+        (criteria.ridge(0.5), "real", "holdout"),
+        (criteria.least_squares(), "real", "resubstitution"),
+        (criteria.bic(), "real", "none"),
+    ],
+    ids=str,
+)
+def test_hard_data_against_brute_force(criterion, response, validation, family):
+    X, y = family(np.random.default_rng(zlib.crc32(f"{validation}{family.__name__}".encode())))
+    most = 2 if X.shape[1] > 8 else None
+    assert_exact(criterion, X, RESPONSES[response](y), VALIDATIONS[validation](len(X)), most=most)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    ("criterion", "validation"), [(criteria.least_squares(), "missing"), (criteria.aicc(), "none")]
+)
+def test_sizes_groups_and_split_batches(criterion, validation, seed, monkeypatch):
+    for kernel in (subsets_bounded, subsets_enumerated):
+        monkeypatch.setattr(kernel, "_BATCH_CELLS", 200)
+    X, y = tangled(np.random.default_rng(seed))
+    cv = VALIDATIONS[validation](len(X))
+    assert_exact(criterion, X, y, cv, most=[None, 2, 3, 4, 5, 8][seed])
+    groups = np.array([[0, 1, 1, 2, 0, 3, 4, 5, 5], [0, 0, 0, 1, 2, 3, 4, 5, 6]][seed % 2])
+    blocks = [np.flatnonzero(groups == label) for label in np.unique(groups)]
+    assert_exact(criterion, X, y, cv, blocks, [None, 3, 4][seed % 3], feature_groups=groups)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bounds_agree_with_enumeration_on_many_columns(seed):
+    """Ridge with no penalty to speak of takes the other kernel."""
+    X, y = tangled(np.random.default_rng(seed), 80, 19)
+    for groups in (None, [0, 0, 1, 1, *range(2, 17)]):
+        options = {"cv": "none", "feature_groups": groups, "nargout": 2}
+        _, bounded = bestsubset(criteria.least_squares(), X, y, **options)
+        _, enumerated = bestsubset(criteria.ridge(1e-12), X, y, **options)
+        assert_array_equal(bounded.In, enumerated.In)
+
+
+@pytest.mark.parametrize(
+    ("criterion", "response", "cv"),
+    [
+        (sse, "real", cvpartition(60, "KFold", 3, rng=0)),
+        (criteria.discriminant(), "classes", cvpartition(60, "KFold", 3, rng=0)),
+        (criteria.knn(3), "classes", cvpartition(60, "HoldOut", 0.4, rng=0)),
+        (criteria.aic("binomial"), "binary", "none"),
+        (criteria.bic("poisson"), "counts", "none"),
+        (criteria.aicc("gamma", "log"), "positive", "none"),
+        (criteria.adjusted_r2(), "real", "none"),
+        (criteria.cp(1.5), "real", "none"),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_any_criterion(criterion, response, cv, random):
+    X, y = tangled(random, width=7)
+    assert_exact(criterion, X, RESPONSES[response](y), cv)
+    assert_exact(
+        criterion,
+        X,
+        RESPONSES[response](y),
+        cv,
+        [[0, 1], [2], [3, 6], [4], [5]],
+        4,
+        feature_groups=list("aabcdec"),
+    )
+
+
+@pytest.mark.parametrize("fun", [sse, criteria.least_squares()])
+def test_kept_columns_and_the_null_model(fun, random):
+    X, y = tangled(random, width=6)
+    cv = cvpartition(60, "KFold", 3)
+    value = cross_validated(fun, X, y, cv)
+    tf, history = bestsubset(fun, X, y, cv=cv, keep_in=[5], keep_out=[2], nargout=2)
+    expected = [(value([4]), [4]), *best_of_each_size(value, [[0], [2], [3], [5]], kept=[4])]
+    assert columns_of(history) == [columns for _, columns in expected]
+    assert np.flatnonzero(tf).tolist() == min(expected)[1]
+    _, history = bestsubset(fun, X, y, cv=cv, null_model=True, options={"MaxIter": 2}, nargout=2)
+    assert (history.Size.tolist(), history.StopReason) == ([0, 1, 2], "MaxIter")
+
+
+def test_nfeatures_is_the_size_unless_a_rule_chooses(hald):
+    options = {"cv": "none", "nfeatures": 3}
+    assert bestsubset(criteria.bic(), *hald, **options).tolist() == [True, True, False, True]
+    assert bestsubset(criteria.bic(), *hald, **options, stop_rule="min").tolist() == [
+        True,
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(("criterion", "cv"), [(criteria.least_squares(), 5), (criteria.bic(), "none")])
+def test_a_copy_and_a_one_hot_block_do_not_bring_back_the_loop(criterion, cv, random):
+    X, y = tangled(random, 120, 16)
+    X[:, 15], X[:, 11:14] = X[:, 2], np.eye(3)[np.arange(120) % 3]
+    counted, calls = watched(criterion)
+    _, history = bestsubset(counted, X, y, cv=cv, rng=0, nargout=2)
+    assert len(calls) < 1000 < 2**16
+    _, greedy = sequentialfs(criterion, X, y, cv=cv, rng=0, nfeatures=16, nargout=2)
+    assert (history.Crit <= greedy.Crit + 1e-9).all()
+
+
+def test_a_search_too_large_is_refused_with_its_count(random):
+    X, y = random.normal(size=(80, 60)), random.normal(size=80)
+    for fun, width, cv, count in [
+        (sse, 30, 10, "1,073,741,824"),
+        (criteria.least_squares(), 40, 10, "1,099,511,627,776"),
+        (criteria.bic(), 60, "none", "about 10^18"),
+    ]:
+        call = lambda: bestsubset(fun, X[:, :width], y, cv=cv)  # noqa: B023, E731
+        assert_refused(call, ValueError, "bestsubset", f"there are {count} subsets")
+    assert_refused(
+        lambda: bestsubset(criteria.bic(), X[:20, :40], y[:20], cv="none"),
+        ValueError,
+        "bestsubset",
+        "add no rank",
+    )
+
+
+def test_nan_candidates_are_named(hald):
+    X, y = hald
+    X[0, 3] = np.nan
+    with pytest.warns(OctstatsWarning, match="^bestsubset: .*criterion of NaN"):
+        tf = bestsubset(lambda X, y: -X.sum(), X, y, cv="none")
+    assert tf.tolist() == [True, True, True, False]
+
+
+def test_display(hald, capsys):
+    bestsubset(criteria.least_squares(), *hald, cv="none", options={"Display": "iter", "MaxIter": 2})
+    assert capsys.readouterr().out.splitlines()[-3:] == [
+        "Step 1, best columns 4, criterion value 883.867",
+        "Step 2, best columns 1 2, criterion value 57.9045",
+        "Final columns included:  1 2 ",
+    ]
+
+
+@pytest.mark.skipif(not HITTERS.exists(), reason="the Hitters data is not bundled")
+def test_the_textbook_subset_of_hitters():
+    table = pytest.importorskip("pandas").read_csv(HITTERS).dropna()
+    X = table.drop(columns="Salary")
+    tf = bestsubset(criteria.bic(), X, table["Salary"], cv="none")
+    assert X.columns[tf].tolist() == ["AtBat", "Hits", "Walks", "CRBI", "Division", "PutOuts"]
