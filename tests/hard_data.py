@@ -82,6 +82,30 @@ def rare_dummy(random):
     return X, y + 4 * X[:, 2]
 
 
+def mostly_zero(random):
+    """Like arrhythmia: columns that are 0 on a training set, or depend on each other only there."""
+    X, y = _usual(random)
+    rare = np.zeros((len(X), 5))
+    for column, rows in enumerate(([5], [5, 20], [20, 33], [5, 20, 33], [7, 40])):
+        rare[rows, column] = random.uniform(1, 50, len(rows)).round()
+    X = np.column_stack([rare, X[:, [1, 3]], np.zeros(len(X))])
+    return X[:, random.permutation(8)], y + rare[:, 1] / 10
+
+
+def saturated(random):
+    """Like ionosphere: a flag that is nearly always 1, a column of 0, and columns that are often -1 or 1."""
+    X, y = _usual(random)
+    X[:, 0], X[:, 2] = np.arange(len(X)) % 23 > 0, 0
+    return X.clip(-1, 1) * X[:, :1], y
+
+
+def nested_factors(random):
+    """Like carbig: makes within countries, as whole one-hot blocks, and one make with a single car."""
+    X, y = _usual(random)
+    makes = np.append(2, random.choice([0, 1, 3], len(X) - 1))
+    return np.hstack([np.eye(2)[makes // 2], 3000 + 800 * X[:, 1:2], np.eye(4)[makes], X[:, 3:4]]), y + makes
+
+
 def outlier(random):
     X, y = _usual(random)
     X[3, 1] = 1e9

@@ -80,21 +80,29 @@ def gram_whitener(A: Floats, offsets: Floats | float = 0, penalty: float = 0) ->
     """The inverse Cholesky factor of A'A + penalty I, or None where only QR can be trusted."""
     with np.errstate(all="ignore"):
         gram = A.T @ A
-        if penalty:
-            gram.flat[:: len(gram) + 1] += penalty
-        lengths = np.sqrt(gram.diagonal())
-        if not len(lengths):
-            return gram
+    if penalty:
+        gram.flat[:: len(gram) + 1] += penalty
+    return whiteners_of(gram, len(A), offsets)
+
+
+def whiteners_of(grams: Floats, rows: int, offsets: Floats | float = 0) -> Floats | None:
+    """The same for Gram matrices of shape (..., p, p), or None unless all can be trusted."""
+    if not grams.size:
+        return grams
+    with np.errstate(all="ignore"):
+        lengths = np.sqrt(grams.diagonal(0, -2, -1))
         if not SMALLEST_LENGTH < lengths.min() <= lengths.max() < 1 / SMALLEST_LENGTH:
             return None
         try:
-            whitener = np.linalg.inv(np.linalg.cholesky(gram).T)
+            whiteners = np.linalg.inv(np.linalg.cholesky(grams).swapaxes(-1, -2))
         except np.linalg.LinAlgError:
             return None
-        # Row j of the whitener, times the length of column j, has that column's variance inflation as square.
-        offset_weight = _RANK_MARGIN * _OFFSET_ROUNDINGS * EPS * math.sqrt(len(A) * _GRAM_LIMIT)
+        # Row j of a whitener, times the length of column j, has that column's variance inflation as square.
+        offset_weight = _RANK_MARGIN * _OFFSET_ROUNDINGS * EPS * math.sqrt(rows * _GRAM_LIMIT)
         weights = lengths + offset_weight * np.abs(offsets)
-        return whitener if np.square(whitener * weights[:, None]).sum(axis=1).max() < _GRAM_LIMIT else None
+        return (
+            whiteners if np.square(whiteners * weights[..., None]).sum(axis=-1).max() < _GRAM_LIMIT else None
+        )
 
 
 def triangular_factor(A: Floats) -> Floats:
@@ -106,18 +114,22 @@ def pivoted(R: Floats, noise: Floats, most: int) -> tuple[Basis, Floats]:
 
     Columns beyond `len(noise)` ride along. Returns the basis, and their coordinates in it.
     """
-    kept = np.arange(len(noise))
+    kept, whitener, sound = np.arange(len(noise)), np.zeros((min(len(noise), len(R)),) * 2), 0
     dropped = np.flatnonzero(column_lengths(R[:, : len(noise)]) <= noise)
     while True:
         if len(dropped):
-            kept = np.delete(kept, dropped)
-            R = triangular_factor(np.delete(R, dropped, axis=1))
+            kept, R, first = np.delete(kept, dropped), np.delete(R, dropped, axis=1), dropped[0]
+            rest = triangular_factor(R[first:, first:])
+            R = R[: first + len(rest)]
+            R[first:, first:] = rest
         rank = min(len(kept), len(R), most)
-        sound = _first_false(np.abs(R.diagonal()[:rank]) > noise[kept[:rank]])
-        whitener = np.linalg.inv(R[:sound, :sound])
-        sound = _first_false(noise[kept[:sound]] @ np.abs(whitener) < 1)
+        # The whitener of the columns that have passed stays as it is, and gains those up to the next doubt.
+        new = slice(sound, _first_false(np.abs(R.diagonal()[:rank]) > noise[kept[:rank]]))
+        whitener[new, new] = np.linalg.inv(R[new, new])
+        whitener[:sound, new] = -whitener[:sound, :sound] @ R[:sound, new] @ whitener[new, new]
+        sound += _first_false(noise[kept[: new.stop]] @ np.abs(whitener[: new.stop, new]) < 1)
         if sound == rank:
-            return Basis(kept[:rank], whitener), R[:rank, len(kept) :]
+            return Basis(kept[:rank], whitener[:rank, :rank]), R[:rank, len(kept) :]
         dropped = np.array([sound])
 
 

@@ -71,9 +71,16 @@ def ridge_path(A: Floats, B: Floats, penalties: Floats) -> Floats:
 
 
 def grid_errors(
-    penalties: Floats, X: Floats, Y: Floats, k: int, intercept: bool = False, weights: Floats | None = None
+    penalties: Floats,
+    X: Floats,
+    Y: Floats,
+    k: int,
+    intercept: bool = False,
+    weights: Floats | None = None,
+    *,
+    pooled: bool = False,
 ) -> Floats:
-    """For each penalty, the mean over k block folds of the fold's mean squared error."""
+    """For each penalty, the mean squared error on k block folds: over all rows, or the folds' mean."""
     rows = len(X)
     if k > rows:
         raise BadValue(f"k = {k} folds is more than the {rows} rows, so some would be empty")
@@ -84,7 +91,9 @@ def grid_errors(
     if not penalised.all():
         errors[:, ~penalised] = [[_unpenalised_error(X, Y, block, intercept, weights)] for block in blocks]
     sizes = np.bincount(block_folds(rows, k), weights)
-    return np.asarray((errors / sizes[:, None]).sum(axis=0) / k)
+    return np.asarray(
+        errors.sum(axis=0) / sizes.sum() if pooled else (errors / sizes[:, None]).sum(axis=0) / k
+    )
 
 
 def _unpenalised_error(X: Floats, Y: Floats, block: slice, intercept: bool, weights: Floats | None) -> float:

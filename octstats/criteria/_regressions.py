@@ -1,5 +1,6 @@
 """Criteria that fit a linear regression."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -15,6 +16,7 @@ from .._models.ridge_path import TunedRidgeLearner
 from ._criterion import Criterion, finite_where_used
 from ._scorers.base import FoldScorer, Problem
 from ._scorers.linear import LinearScorer
+from ._scorers.tuned import tuned_scorer
 
 
 class _Regression(Criterion):
@@ -30,8 +32,21 @@ class _Regression(Criterion):
         return fitted.squared_error(X, y, weights)
 
 
+class _FixedPenalty(_Regression):
+    @property
+    @abstractmethod
+    def as_ridge(self) -> tuple[float, bool]: ...
+
+    @property
+    def learner(self) -> RidgeLearner:
+        return RidgeLearner(*self.as_ridge)
+
+    def scorer(self, problem: Problem) -> FoldScorer:
+        return LinearScorer(problem, *self.as_ridge)
+
+
 @dataclass(frozen=True)
-class least_squares(_Regression):
+class least_squares(_FixedPenalty):
     """The squared error of a least-squares fit. ``y`` may have several columns.
 
     A column that adds no rank changes nothing. With more columns than rows, the fit is the one of
@@ -51,15 +66,12 @@ class least_squares(_Regression):
         return {"intercept": flag(self.intercept, "intercept")}
 
     @property
-    def learner(self) -> RidgeLearner:
-        return RidgeLearner(0, self.intercept)
-
-    def scorer(self, problem: Problem) -> FoldScorer:
-        return LinearScorer(problem, 0, self.intercept)
+    def as_ridge(self) -> tuple[float, bool]:
+        return 0, self.intercept
 
 
 @dataclass(frozen=True)
-class ridge(_Regression):
+class ridge(_FixedPenalty):
     """The squared error of a ridge fit on the columns as they are, the intercept unpenalised.
 
     With ``intercept=False`` the fit is `octstats.selection.heldRidge`.
@@ -75,11 +87,8 @@ class ridge(_Regression):
         }
 
     @property
-    def learner(self) -> RidgeLearner:
-        return RidgeLearner(self.penalty, self.intercept)
-
-    def scorer(self, problem: Problem) -> FoldScorer:
-        return LinearScorer(problem, self.penalty, self.intercept)
+    def as_ridge(self) -> tuple[float, bool]:
+        return self.penalty, self.intercept
 
 
 @dataclass(frozen=True)
@@ -100,6 +109,9 @@ class tuned_ridge(_Regression):
     @property
     def learner(self) -> TunedRidgeLearner:
         return TunedRidgeLearner(self.penalties, self.k, self.intercept)
+
+    def scorer(self, problem: Problem) -> FoldScorer | None:
+        return tuned_scorer(problem, self.learner)
 
 
 class _Information(_Regression):

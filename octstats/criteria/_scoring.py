@@ -1,21 +1,26 @@
 """A built-in criterion as a search sees it: its fast scorer, backed by its plain call."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._arrays import Floats, Mask
+from .._arrays import Floats, Ints, Mask
 from .._core.calls import Runners
-from .._core.partition import used_rows
-from .._core.sets import Validation
+from .._core.partition import slices, used_rows
+from .._core.sets import SetCalls, Validation
 from .._search.moves import Moves, changed
-from .._search.scorer import FunctionScorer, Ratings, plain_calls
+from .._search.scorer import Ratings, plain_calls
 from ._criterion import Criterion
-from ._scorers.base import Problem
+from ._scorers.base import FoldScorer, Problem
+from ._scorers.shelf import Shelf
 
 # Two criteria this close, relatively, are equal: rounding must not pick the column.
 TIE = 1e-11
+# Repetitions share a fast scorer up to this many cross products of columns over all their sets.
+_BATCH_CELLS = 2**23
 
 
 class BuiltInScorer:
@@ -34,10 +39,24 @@ class BuiltInScorer:
         X = criterion.read_predictors(data[0], "X", rows, columns)
         self.criterion, (y,) = criterion.read_responses({"y": data[1]}, rows)
         self.problem = Problem(X, y, validation, runners.here)
-        self.fast = self.criterion.scorer(self.problem)
-        self._validation, self._run = validation, runners.here if self.fast else runners.spread
-        self._plain = FunctionScorer(self.criterion.loss_of, [X, y], validation, self._run)
+        # Memory must not grow with the repetitions, so they are rated in batches.
+        repetitions = validation.repetitions
+        cells = len(repetitions[0]) * X.shape[1] * min(X.shape)
+        batches = slices(len(repetitions), _BATCH_CELLS // max(cells, 1))
+        makers = [partial(self._batch, batch) for batch in batches]
+        self._shelf = Shelf(makers, X, len(repetitions[0]) * batches[0].stop, copies_data=True)
+        self._is_one_batch = len(batches) == 1
+        self._validation, self._run = validation, runners.here if self._shelf.first[1] else runners.spread
+        self._frequent = plain_calls(self.criterion.loss_of, [X, y], validation, reuse=True)
         self._occasional = plain_calls(self.criterion.loss_of, [X, y], validation, reuse=False)
+
+    def _batch(self, repetitions: slice) -> tuple[range, FoldScorer | None]:
+        """The numbers of the sets of some repetitions, and their fast scorer."""
+        whole = self.problem.validation
+        own = whole.repetitions[repetitions]
+        first = sum(map(len, whole.repetitions[: repetitions.start]))
+        part = whole if len(own) == len(whole.repetitions) else replace(whole, repetitions=own)
+        return range(first, first + len(part)), self.criterion.scorer(replace(self.problem, validation=part))
 
     def rate(self, selected: Mask) -> Ratings:
         losses = self.losses_by_set(selected)
@@ -46,30 +65,49 @@ class BuiltInScorer:
     def losses_by_set(self, selected: Mask | None = None) -> Floats:
         """The loss of one selection, all columns by default, on each set."""
         selected = np.ones(self.problem.X.shape[1], dtype=bool) if selected is None else selected
-        with np.errstate(all="ignore"):
-            losses = self.fast.losses(selected) if self.fast else None
-        if losses is None:
-            losses = np.full(len(self._validation), np.nan)
+        losses = np.full(len(self._validation), np.nan)
+        # For one selection, plain calls cost less than a scorer that would be thrown away.
+        for sets, fast in self._shelf.kept(selected):
+            with np.errstate(all="ignore"):
+                if fast and (found := fast.losses(selected)) is not None:
+                    losses[sets.start : sets.stop] = found
         if doubtful := np.isnan(losses).nonzero()[0].tolist():
             losses[doubtful] = self._occasional.spread(self._run, doubtful, selected.nonzero()[0])
         return losses
 
     def rate_moves(self, selected: Mask, moves: Moves) -> Ratings:
-        if self.fast is None:
-            return self._plain.rate_moves(selected, moves)
+        if self._is_one_batch:
+            losses, totals = self._move_losses(selected, moves, *self._shelf.first)
+            return Ratings(totals / self._validation.divisor, lambda place: losses[:, place].copy())
+        totals = np.zeros(len(moves))
+        for batch in self._shelf.each(selected):
+            totals += self._move_losses(selected, moves, *batch)[1]
+            del batch  # Or it would live on while the next is made.
+        return Ratings(
+            totals / self._validation.divisor,
+            lambda place: self.losses_by_set(changed(selected, moves[place])),
+        )
+
+    def _move_losses(
+        self, selected: Mask, moves: Moves, sets: range, fast: FoldScorer | None
+    ) -> tuple[Floats, Floats]:
+        """Shape (sets, moves), and their sums over the sets."""
         with np.errstate(all="ignore"):
-            losses = self.fast.move_losses(selected, moves)
-        totals: Floats = losses.sum(axis=0)
-        doubtful = np.isnan(totals).nonzero()[0].tolist()
+            losses = fast.move_losses(selected, moves) if fast else np.full((len(sets), len(moves)), np.nan)
+            totals: Floats = losses.sum(axis=0)
+        if not (doubtful := np.isnan(totals).nonzero()[0].tolist()):
+            return losses, totals
         # Cutting every column of a set pays only if most candidates need it.
-        calls = self._plain.calls if 2 * len(doubtful) > len(moves) else self._occasional
+        calls = self._frequent if 2 * len(doubtful) > len(moves) else self._occasional
+        tasks = [(moves[place], losses[:, place]) for place in doubtful]
+        losses[:, doubtful] = np.transpose(self._run(partial(_filled, calls, sets.start, selected), tasks))
+        with np.errstate(all="ignore"):
+            return losses, losses.sum(axis=0)
 
-        def total(place: int) -> float:
-            own = losses[:, place]
-            sets = np.isnan(own).nonzero()[0].tolist()
-            own[sets] = calls.results(sets, changed(selected, moves[place]).nonzero()[0])
-            return float(own.sum())
 
-        if doubtful:
-            totals[doubtful] = self._run(total, doubtful)
-        return Ratings(totals / self._validation.divisor, lambda place: losses[:, place].copy())
+def _filled(calls: SetCalls, first_set: int, selected: Mask, task: tuple[Ints, Floats]) -> Floats:
+    """A move's losses, with the plain call's in place of each NaN."""
+    move, losses = task[0], task[1].copy()
+    missing = np.isnan(losses).nonzero()[0]
+    losses[missing] = calls.results((first_set + missing).tolist(), changed(selected, move).nonzero()[0])
+    return losses

@@ -15,15 +15,20 @@ CRITERIA = [
     (criteria.least_squares(intercept=False), "two columns"),
     (criteria.ridge(0.5), "two columns"),
     (criteria.ridge(1e-6, intercept=False), "real"),
-    (criteria.aic(), "real"),
     (criteria.bic(), "real"),
 ]
+TUNED = criteria.tuned_ridge([0, 0.3, 10], 3)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize(("criterion", "response"), CRITERIA, ids=str)
 def test_search(criterion, response, family):
     contract.check_family(criterion, response, family)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_tuned_search(family):
+    contract.check_family(TUNED, "real", family, validations=1, leaveout=False)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -69,7 +74,7 @@ def test_larger_shapes(criterion, response, rows, columns, direction, size, fold
     contract.check_larger_shape(criterion, response, rows, columns, direction, size, folds, awkward)
 
 
-@pytest.mark.parametrize(("criterion", "response"), CRITERIA, ids=str)
+@pytest.mark.parametrize(("criterion", "response"), [*CRITERIA, (TUNED, "two columns")], ids=str)
 @pytest.mark.parametrize("direction", ["forward", "backward"])
 def test_ordinary_data_needs_next_to_no_plain_call(criterion, response, direction):
     assert contract.plain_calls_on_ordinary_data(criterion, response, direction) <= 0

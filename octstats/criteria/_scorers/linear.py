@@ -1,222 +1,284 @@
-"""The one fast scorer of least squares, ridge, AIC and BIC.
+"""The one fast scorer of least squares, ridge and the information criteria.
 
-It works on cross products, which is quick but loses digits where columns, or the response, are nearly
-explained by the selection. It then goes back to the data, takes the selection out of every column
-there, and carries on from the products of what is left.
+It keeps an elimination (elimination.py) at the last selection, and reaches the next by pivots. A move is
+rated as the pivots that it comes to in each set (circuits.py). The work is on cross products, which is quick
+but loses digits where columns, or the response, are nearly explained by the selection. When that leaves too
+many losses to the plain call, it starts again from the rows (starts.py).
 """
 
-from dataclasses import dataclass
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
-from ..._core.partition import IN_NO_SET, Partition, Splits
-from ..._models.basis import SMALLEST_LENGTH, inverses, rounding_noise
+from ..._core.partition import IN_NO_SET, Partition, Splits, slices
+from ..._random.folds import ALWAYS_TRAINS
+from ..._search.moves import Moves, changed
 from .base import FoldScorer, Problem
-from .elimination import MOST_CANCELLATION, Elimination, Leverages
-from .moments import Columns, FullMoments, Moments, full_moments, moments_of
-from .residuals import residuals_of
+from .circuits import VANISHED, Circuits
+from .elimination import MOST_CANCELLATION, Elimination, Leverages, Pivots, Start
+from .linear_data import MOST_CELLS, LinearData
+from .moments import CHUNK, TALL
+from .starts import FromProducts, FromRows, empty_start
 
-_NO_CHANGE = -1
-_MOST_CELLS = 2**25
-# The plain call's own rounding grows with the ratio of raw to orthogonalised columns, at about this rate.
-_PLAIN_ERROR = 0.1
-
-
-@dataclass
-class _State:
-    elimination: Elimination | Leverages
-    places: Ints
-    """Each column's place in the elimination, or _NO_CHANGE if adding or removing it keeps the span."""
-
-
-def _sizes(squares: Floats, magnitudes: Floats, noise: Floats) -> Floats:
-    """The last term keeps clear of where the plain call would find that a column adds no rank."""
-    return (
-        squares
-        + _PLAIN_ERROR * np.sqrt(squares) * magnitudes
-        + MOST_CANCELLATION * (10 * noise + SMALLEST_LENGTH) ** 2
-    )
+# A selection is reached by one solve, not pivot by pivot, if it is this many columns away and holds at
+# least this share of all columns.
+_FAR, _LARGE_SHARE = 8, 1 / 8
+# Moves are rated at least this many at a time.
+_FEWEST_MOVES = 256
+# Rough times in nanoseconds: of a plain call, of starting a set from its rows, and of one multiplication.
+_CALL_TIME, _START_TIME, _FLOP_TIME = 1e5, 2e5, 0.2
+# Copying and centring a number takes as long as this many multiplications.
+_PASSES = 16
+# Under leave-one-out, rows become sets of their own if they are at most this share of all rows, and
+# leave at least this many losses in doubt.
+_LONE_SHARE, _LONE_DOUBTS = 1 / 4, 16
 
 
-class LinearScorer(FoldScorer):
-    def __init__(self, problem: Problem, penalty: float, intercept: bool) -> None:
-        self._X, self._Y, self._forward = problem.X, problem.y, False
-        self._penalty, self._intercept = penalty, intercept
-        validation = problem.validation
-        self._sets = len(validation.test_sizes)
-        self._repetitions: list[Splits] = list(validation.repetitions)
-        self._left_out = _left_out_rows(self._repetitions)
-        if self._left_out is not None:
-            folds = np.full(len(self._X), IN_NO_SET, dtype=np.int8)
-            folds[self._left_out] = 0
-            self._repetitions = [Partition(folds, 1, resubstitutes=True)]
-        self._shares = np.concatenate([splits.test_sizes for splits in self._repetitions]) / len(self._X)
-        self._selected: Mask | None = None
-        self._state: _State | None = None
-        self._is_fresh = False
-        self._spent = 0.0
+class AnyMoves(FoldScorer):
+    """A scorer that rates all kinds of moves in one way."""
+
+    @abstractmethod
+    def rated(self, selected: Mask, moves: Moves | None) -> Floats:
+        """Shape (sets, moves). No moves means the selection itself."""
 
     def losses(self, selected: Mask) -> Floats:
-        return self._rated(selected, None)[:, 0]
+        return self.rated(selected, None)[:, 0]
 
     def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        return self._rated(selected, candidates)
+        return self.rated(selected, Moves.singles(candidates))
 
-    def _rated(self, selected: Mask, candidates: Ints | None) -> Floats:
-        forward = (
-            not selected[candidates[0]] if candidates is not None else self._forward or not selected.any()
-        )
-        if forward != self._forward:
-            self._forward, self._selected = forward, None
-        elif (
-            self._selected is not None
-            and (self._selected & ~selected if forward else selected & ~self._selected).any()
-        ):
-            self._selected = None
-        self._move_to(selected)
-        losses = self._read(candidates)
-        doubtful = 0 if self._is_fresh else np.count_nonzero(np.isnan(losses))
-        if doubtful:
-            # Go back to the data once plain calls would have cost as much. Both are in nanoseconds, roughly.
-            self._spent += doubtful * (1e5 + 10 * len(self._X) * (1 + int(selected.sum())))
-            if self._spent > 1e6 + 15 * self._X.size:
-                self._rebase(selected)
-                return self._read(candidates)
-        return losses
+    def move_losses(self, selected: Mask, moves: Moves) -> Floats:
+        return self.rated(selected, moves)
 
-    def _read(self, candidates: Ints | None) -> Floats:
-        state = self._state
-        if state is None:
-            return np.full((self._sets, 1 if candidates is None else len(candidates)), np.nan)
-        if candidates is None:
-            return state.elimination.losses()[:, None]
-        places = state.places[candidates]
-        losses = state.elimination.changed_losses().take(places, axis=1)
-        if places.min() == _NO_CHANGE:
-            losses[:, places == _NO_CHANGE] = state.elimination.losses()[:, None]
-        return losses
 
-    def _move_to(self, selected: Mask) -> None:
-        if self._selected is None:
-            self._selected = np.zeros_like(selected)
-            if not self._forward:
-                self._rebase(selected)
-                return
-            self._state = self._from_raw_columns()
-        for column in (selected != self._selected).nonzero()[0].tolist():
-            self._is_fresh = False
-            if self._state is not None and self._state.places[column] != _NO_CHANGE:
-                self._state.elimination.pivot(self._state.places[column])
-            elif not self._forward:
-                # A column that only repeated this one now matters.
-                self._rebase(selected)
-        self._selected = selected
+class LinearScorer(AnyMoves):
+    def __init__(self, problem: Problem, penalty: float, intercept: bool) -> None:
+        self._sweeper = sweepers(problem.X, problem.y, problem.validation.repetitions, intercept)(penalty)
 
-    def _rebase(self, selected: Mask) -> None:
-        self._selected, self._is_fresh, self._spent = selected, True, 0
-        self._state = None
-        size = int(selected.sum())
-        fits = self._penalty or size + self._intercept < len(self._X)
-        if fits and (self._forward or len(self._shares) * size**2 <= _MOST_CELLS):
-            self._state = self._for_adding(selected) if self._forward else self._for_removing(selected)
+    def rated(self, selected: Mask, moves: Moves | None) -> Floats:
+        return self._sweeper.rated(selected, moves)
 
-    def _from_raw_columns(self) -> _State:
-        """Needs no copy of the data. A rough mean will do, since the intercept takes the rest."""
-        X, Y = self._X, self._Y
-        sample = X[:: max(len(X) // 64, 1)]
-        shift = np.ones(len(sample)) @ sample / len(sample) if self._intercept else np.zeros(X.shape[1])
-        penalties = self._padded(np.full(X.shape[1], self._penalty))
-        columns = Columns(X, Y - Y.mean(axis=0) if self._intercept else Y, self._intercept, shift, penalties)
-        moments = moments_of(columns, self._repetitions)
-        squares = np.add(*moments.diagonals).max(axis=0)
-        sizes = _sizes(squares, 0 * squares, rounding_noise(0 * squares, self._padded(shift), len(X)))
-        return _State(self._started(columns, moments, sizes, []), np.arange(X.shape[1]))
 
-    def _padded(self, of_predictors: Floats) -> Floats:
-        return np.concatenate([of_predictors, np.zeros(self._intercept + self._Y.shape[1])])
+def sweepers(
+    X: Floats, Y: Floats, repetitions: Sequence[Splits], intercept: bool
+) -> Callable[[float], "Sweeper"]:
+    """What makes a sweeper for a penalty. They all share the work on the data."""
+    left_out = _left_out_rows(repetitions)
+    if left_out is None:
+        return partial(Sweeper, LinearData(X, Y, intercept, repetitions))
+    folds = np.full(len(X), IN_NO_SET, dtype=np.int8)
+    folds[left_out] = 0
+    data = LinearData(X, Y, intercept, [Partition(folds, 1, resubstitutes=True)])
+    return partial(_LeaveOneOut, data, rows=left_out)
 
-    def _started(
-        self, columns: Columns, moments: Moments, sizes: Floats, chosen: list[int]
-    ) -> Elimination | Leverages:
-        responses = self._Y.shape[1]
-        whole = Elimination(moments, responses, sizes, self._shares, np.ones(len(self._shares), dtype=bool))
-        elimination: Elimination | Leverages = whole
-        if self._left_out is not None:
-            elimination = Leverages(
-                whole, columns.block(self._left_out), np.zeros(self._sets), responses, True
+
+class Sweeper:
+    def __init__(self, data: LinearData, penalty: float) -> None:
+        self._data, self._penalty = data, penalty
+        self._penalties = data.padded(np.full(data.predictors, penalty))
+        # With more coefficients than rows, least squares is the shortest fit, which pivots do not give.
+        self._most_columns = np.concatenate([splits.train_sizes for splits in data.repetitions])
+        self._most_columns = self._most_columns - data.intercept + (data.width if penalty else 0)
+        self._fewest = int(self._most_columns.min())
+        self._elimination: Elimination | None = None
+        self._selected = np.zeros(data.predictors, dtype=bool)
+        self._basis = np.zeros((len(data.sets), data.width), dtype=bool)
+        self._can_renew = False
+        self._is_from_rows = np.zeros(len(data.sets), dtype=bool)
+        self._spent = np.zeros(len(data.sets))
+
+    @cached_property
+    def _circuits(self) -> Circuits:
+        return Circuits(self._data)
+
+    def rated(self, selected: Mask, moves: Moves | None) -> Floats:
+        """Shape (sets, moves), with NaN for what cannot be vouched for. No moves means the selection."""
+        size = int(np.count_nonzero(selected))
+        too_many = size > self._fewest and size > self._most_columns.max()
+        if too_many or not self._move_to(selected, size):
+            return np.full((len(self._most_columns), 1 if moves is None else len(moves)), np.nan)
+        losses, unfit = self._read(moves), self._unfit(size, moves)
+        doubts = np.isnan(losses) if unfit is None else np.isnan(losses) & ~unfit
+        if doubts.any() and len(sets := self._to_start_again(doubts, size)):
+            self._start_from_rows(size, sets)
+            losses = self._read(moves)
+        return losses if unfit is None else np.where(unfit, np.nan, losses)
+
+    def _unfit(self, size: int, moves: Moves | None) -> Mask | None:
+        if size + (0 if moves is None else 1 if moves.are_singles else moves.sizes.max()) <= self._fewest:
+            return None
+        steps = 0 if moves is None else np.where(self._selected[moves.firsts], -moves.sizes, moves.sizes)
+        return np.asarray(size + steps > self._most_columns[:, None])
+
+    def _to_start_again(self, doubts: Mask, size: int) -> Ints:
+        """The sets in which the plain calls since the last start would have cost as much as another."""
+        data = self._data
+        rows, work = len(data.columns.X), _FLOP_TIME * (size + _PASSES)
+        calls = doubts.reshape(len(data.sets), -1).sum(axis=1) * ~self._is_from_rows
+        self._spent += calls * (_CALL_TIME + work * rows * (size + 1))
+        cost = _START_TIME + work * min(rows, TALL * data.width * len(data.sets)) * data.width
+        if self._can_renew:
+            return np.flatnonzero((self._spent > cost) & (calls > 0))
+        return np.arange(len(calls) if calls.any() and self._spent.mean() > cost else 0)
+
+    def _read(self, moves: Moves | None) -> Floats:
+        assert self._elimination is not None
+        if moves is None:
+            return self._elimination.rate(Pivots(1, None, [])).losses
+        step = max(CHUNK // len(self._most_columns) // TALL, _FEWEST_MOVES)
+        if len(moves) <= step:
+            return self._read_some(moves)
+        losses = np.empty((len(self._most_columns), len(moves)))
+        for part in slices(len(moves), step):
+            bounds = moves.bounds[part.start : part.stop + 1]
+            losses[:, part] = self._read_some(
+                Moves(moves.columns[bounds[0] : bounds[-1]], bounds - bounds[0])
             )
-        for place in [columns.X.shape[1]] * self._intercept + chosen:
-            elimination.pivot(place)
-        return elimination
+        return losses
 
-    def _with_constant(self, by_column: Floats, width: int, value: float) -> Floats:
-        """Make room for the intercept, between the predictors and the responses."""
-        return np.insert(by_column, width, value, axis=-1) if self._intercept else by_column
+    def _read_some(self, moves: Moves) -> Floats:
+        elimination, circuits, selected = self._elimination, self._circuits, self._selected
+        assert elimination is not None
+        losses, growth = elimination.rate(circuits.pivots(selected, self._basis, moves))
+        if self._penalty or growth.max() <= VANISHED:
+            return losses
+        known, vanished = len(circuits), ~(growth <= VANISHED) & elimination.sound[:, None]
+        for place in np.flatnonzero(vanished.any(axis=0)).tolist():
+            after = changed(selected, moves[place])
+            sets = (vanished[:, place] & (after.sum() <= self._fewest)).nonzero()[0]
+            if len(sets):
+                # Removing columns makes no new dependence, though it may show one among the known ones.
+                circuits.look(
+                    after & circuits.involved(selected) if selected[moves[place][0]] else after, sets
+                )
+        if len(circuits) == known:
+            return losses
+        return elimination.rate(circuits.pivots(selected, self._basis, moves)).losses
 
-    def _penalty_rows(self, coefficients: Floats, width: int) -> Floats | None:
-        return (
-            self._with_constant(-np.sqrt(self._penalty) * coefficients, width, 0) if self._penalty else None
-        )
+    def _move_to(self, selected: Mask, size: int) -> bool:
+        """False if that would take too much memory."""
+        data, before = self._data, self._selected
+        distance = int(np.count_nonzero(selected != before))
+        if self._elimination is not None and not distance:
+            return True
+        if distance >= _FAR and len(data.sets) * size * data.width > MOST_CELLS:
+            return False
+        self._selected, self._is_from_rows[:] = selected.copy(), False
+        # Each pivot makes the next a little slower, and a little less accurate.
+        is_worn = self._elimination is not None and self._elimination.pivots > data.width + _FAR**2
+        if self._elimination is None or distance >= _FAR or is_worn:
+            self._start(size)
+            return True
+        circuits = self._circuits
+        basis = circuits.basis(selected)
+        # Of several columns that a removed one explained, the later may now depend on the first.
+        if len(circuits) and (several := ((basis > self._basis)[:, : len(before)] & before).sum(1) > 1).any():
+            circuits.look(selected & circuits.involved(before), several.nonzero()[0])
+            basis = circuits.basis(selected)
+        was_sound = self._elimination.sound
+        self._pivot_to(basis)
+        if not self._penalty and len(sets := (was_sound > self._elimination.sound).nonzero()[0]):
+            known = len(circuits)
+            circuits.look(selected, sets)
+            if len(circuits) > known:
+                self._start(size)
+        return True
 
-    def _for_adding(self, selected: Mask) -> _State | None:
-        width = len(selected)
-        found = residuals_of(self._X, self._Y, selected.nonzero()[0], self._penalty, self._intercept)
-        if found is None:
-            return None
-        penalty_rows = self._penalty_rows(found.coefficients, width)
-        X, Y = np.ascontiguousarray(found.values[:, :width]), found.values[:, width:]
-        columns = Columns(X, Y, self._intercept, 0, self._padded(self._penalty * ~selected), penalty_rows)
-        sizes = self._with_constant(_sizes(found.squares, found.magnitudes, found.noise), width, 1)
-        elimination = self._started(
-            columns, moments_of(columns, self._repetitions), sizes, found.kept.tolist()
-        )
-        return _State(elimination, np.where(found.redundant, _NO_CHANGE, np.arange(width)))
+    def _pivot_to(self, basis: Mask) -> None:
+        assert self._elimination is not None
+        changes = basis != self._basis
+        columns = changes.any(axis=0).nonzero()[0].tolist()
+        # Columns leave first, so that those that enter are independent of the rest.
+        for side in (changes,) if len(columns) == 1 else (changes & self._basis, changes & basis):
+            for column in columns[::-1]:
+                count = np.count_nonzero(side[:, column])
+                if count:
+                    self._elimination.pivot(column, None if count == len(side) else side[:, column])
+        self._basis = basis
 
-    def _for_removing(self, selected: Mask) -> _State | None:
-        chosen = selected.nonzero()[0]
-        found = residuals_of(
-            self._X[:, chosen], self._Y, np.arange(len(chosen)), self._penalty, self._intercept
-        )
-        if found is None:
-            return None
-        rank, responses, whitener = len(found.kept), self._Y.shape[1], found.whitener
-        terms = rank + self._intercept
-        used = np.append(found.kept, len(chosen) + np.arange(responses))
-        penalty_rows = self._penalty_rows(found.coefficients[:, used], rank)
-        columns = Columns(
-            found.values[:, found.kept], found.values[:, -responses:], self._intercept, 0, 0, penalty_rows
-        )
-        moments = full_moments(columns, self._repetitions)
-        inverse = inverses(moments.train[:, :terms, :terms])
-        corrections = inverse @ moments.train[:, :terms, terms:]
+    def _is_large(self, size: int) -> bool:
+        return size >= max(_FAR, _LARGE_SHARE * self._data.width) and self._data.cells <= MOST_CELLS
 
-        # The dual basis and the residuals of each set, in terms of the orthonormal columns.
-        vectors = np.zeros((len(inverse), columns.width, rank + responses))
-        vectors[:, :terms, :rank] = inverse[:, :, :rank] @ whitener.T
-        vectors[:, :terms, rank:] = -corrections
-        vectors[:, terms:, rank:] = np.eye(responses)
-        train = np.zeros((len(inverse), rank + responses, rank + responses))
-        train[:, :rank] = whitener @ vectors[:, :rank]
-        train[:, :rank, rank:] -= found.coefficients[:, -responses:]
-        train[:, rank:, :rank] = train[:, :rank, rank:].transpose(0, 2, 1)
-        dual = FullMoments(train, vectors.transpose(0, 2, 1) @ moments.test @ vectors)
+    def _start(self, size: int) -> None:
+        data = self._data
+        growth: Floats = np.ones(1)
+        sets = np.arange(len(data.sets))
+        self._elimination, self._can_renew = None, False
+        if self._is_large(size):
+            data.make_full()
+        if size > 1 and not self._penalty:
+            growth = self._circuits.look(self._selected, sets)
+        if not self._is_large(size):
+            self._begin(empty_start(data, self._penalties), None)
+            self._basis = np.zeros_like(self._basis)
+            self._pivot_to(self._circuits.basis(self._selected))
+        elif ((growth > MOST_CANCELLATION) & (growth < VANISHED)).any():
+            self._start_from_rows(size, sets)
+        else:
+            self._basis = self._circuits.basis(self._selected)
+            source = FromProducts(data, self._penalties, self._basis)
+            self._begin(source.start, source)
+            self._can_renew = True
 
-        stretch = np.abs(inverse).max(axis=(1, 2), initial=1)[:, None]
-        own_sizes = _sizes(found.squares, found.magnitudes, found.noise)
-        growth = stretch + own_sizes[found.kept].max(initial=0)
-        sizes = np.hstack([dual.diagonals[0][:, :rank] * growth, own_sizes[-responses:] * stretch])
-        whole = Elimination(dual, responses, sizes, self._shares, growth[:, 0] <= MOST_CANCELLATION)
-        places = np.full(len(selected), _NO_CHANGE)
-        places[chosen[found.kept]] = np.where(found.involved, _NO_CHANGE, np.arange(rank))
-        if self._left_out is None:
-            return _State(whole, places)
-        block = columns.block(self._left_out)
-        leverages = np.einsum("ij,ij->i", block[:, :terms] @ inverse[0], block[:, :terms])
-        return _State(Leverages(whole, block @ vectors[0], leverages, responses, False), places)
+    def _start_from_rows(self, size: int, sets: Ints) -> None:
+        data = self._data
+        if self._elimination and not self._penalty and len(unsound := sets[~self._elimination.sound[sets]]):
+            self._circuits.look(self._selected, unsound)
+        self._basis[sets] = self._circuits.basis(self._selected)[sets]
+        self._is_from_rows[sets], self._spent[sets] = True, 0
+        if self._elimination and len(sets) < len(data.sets):
+            self._elimination.renew(sets, FromRows(data, self._penalties, self._basis, sets, full=True).start)
+            return
+        self._elimination, self._can_renew = None, data.is_narrow or self._is_large(size)
+        source = FromRows(data, self._penalties, self._basis, sets, full=self._can_renew)
+        self._begin(source.start, source)
+
+    def _begin(self, start: Start, source: FromProducts | FromRows | None) -> None:
+        data = self._data
+        coverage = sum(int(splits.test_sizes.sum()) for splits in data.repetitions) / len(data.columns.X)
+        self._elimination = Elimination(start, data.responses, data.blank, coverage)
 
 
-def _left_out_rows(repetitions: list[Splits]) -> Ints | None:
+class _LeaveOneOut(Sweeper):
+    """The data has one set, of all rows. `rows` is the row of each set that the caller sees."""
+
+    def __init__(self, data: LinearData, penalty: float, rows: Ints) -> None:
+        super().__init__(data, penalty)
+        self._rows, self._fewest = rows, self._fewest - 1
+        self._most_columns = np.full(len(rows), self._fewest)
+        self._lone = np.zeros(len(rows), dtype=bool)
+        self._of_lone: Sweeper | None = None
+
+    def _begin(self, start: Start, source: FromProducts | FromRows | None) -> None:
+        data = self._data
+        Z = data.columns.block(self._rows)
+        vectors, leverages = source.on_rows(Z) if source else (Z, np.zeros(len(Z)))
+        self._elimination = Leverages(start, data.responses, data.blank, vectors, leverages)
+
+    def _read(self, moves: Moves | None) -> Floats:
+        """A row that alone decides a coefficient has no room, and is fitted as a set of its own."""
+        losses = super()._read(moves)
+        doubts = np.isnan(losses)
+        if not doubts.any():
+            return losses
+        doubts &= ~doubts.all(axis=0)
+        lone = self._lone | doubts.any(axis=1)
+        if np.count_nonzero(doubts) < _LONE_DOUBTS or lone.mean() > _LONE_SHARE:
+            return losses
+        if self._of_lone is None or (lone != self._lone).any():
+            columns = self._data.columns
+            folds = np.full(len(columns.X), IN_NO_SET)
+            folds[self._rows] = np.where(lone, lone.cumsum() - 1, ALWAYS_TRAINS)
+            data = LinearData(columns.X, columns.Y, columns.intercept, [Partition(folds, int(lone.sum()))])
+            self._lone, self._of_lone = lone, Sweeper(data, self._penalty)
+        losses[lone] = np.where(doubts[lone], self._of_lone.rated(self._selected, moves), losses[lone])
+        return losses
+
+
+def _left_out_rows(repetitions: Sequence[Splits]) -> Ints | None:
     """The row of each set, if this is leave-one-out."""
     splits = repetitions[0]
     if (

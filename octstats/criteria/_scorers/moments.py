@@ -1,4 +1,10 @@
-"""Cross products of the columns, over each training set and each test set."""
+"""Cross products of the columns, over each training set and each test set.
+
+For a matrix Z they are Z'Z, a sum over rows. So in a partition each test set is summed once, and a
+training set's products are the total less its test set's. That costs digits in proportion to the total,
+not to what is left. See Chan, Golub and LeVeque (1983), Algorithms for computing the sample variance, also
+for why a rough centre must be taken from the columns first.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,20 +13,23 @@ from typing import Protocol
 import numpy as np
 
 from ..._arrays import Floats, Ints
-from ..._core.partition import Partition, Splits, slices
+from ..._core.partition import Partition, Splits, each_set, slices
 from ..._random.folds import ALWAYS_TRAINS
 
 Pair = tuple[Floats, Floats]
 """Something for each training set, and for each test set."""
 
-_CHUNK = 2**16
+# So many numbers are worked on at a time, which fit in a processor's cache.
+CHUNK = 2**16
+# A chunk is at least this many times as tall as it is wide, or its square result would cost the most.
+TALL = 4
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The matrix [X - shift, constant, Y], made only a few rows at a time.
+    """The matrix [X - shift, constant, Y], made only a few rows at a time. The constant has length 1.
 
-    Ridge adds rows that always train: `penalty_rows`, and one with `sqrt(penalties[j])` in each column j.
+    Ridge adds rows that always train: one with `sqrt(penalties[j])` in each column j.
     """
 
     X: Floats
@@ -28,7 +37,6 @@ class Columns:
     intercept: bool
     shift: Floats | float = 0
     penalties: Floats | float = 0
-    penalty_rows: Floats | None = None
 
     @property
     def width(self) -> int:
@@ -43,10 +51,19 @@ class Columns:
         return block
 
 
+def chunks(rows: Ints, width: int) -> list[Ints]:
+    return [rows[part] for part in slices(len(rows), max(CHUNK // width, TALL * width))]
+
+
 class Moments(Protocol):
-    @property
-    def diagonals(self) -> Pair: ...
-    def rows(self, column: int) -> Pair: ...
+    def diagonals(self) -> Pair:
+        """Shape (sets, width)."""
+
+    def rows(self, column: int) -> Pair:
+        """The products of one column with all, of shape (sets, width). Not to be written to."""
+
+    def among(self, sets: Ints, columns: Ints) -> Pair:
+        """For each i, the square matrix of the products of `columns[i]` on `sets[i]`."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +71,20 @@ class FullMoments:
     train: Floats
     test: Floats
 
-    @property
     def diagonals(self) -> Pair:
         return self.train.diagonal(0, 1, 2), self.test.diagonal(0, 1, 2)
 
     def rows(self, column: int) -> Pair:
         return self.train[:, column], self.test[:, column]
 
+    def among(self, sets: Ints, columns: Ints) -> Pair:
+        width = self.train.shape[1]
+        places = ((sets[:, None] * width + columns) * width)[:, :, None] + columns[:, None]
+        return self.train.take(places), self.test.take(places)
 
-def _fold_sums(repetitions: Sequence[Splits], sums_over: Callable[[list[Ints]], Floats]) -> Pair:
+
+def fold_sums(repetitions: Sequence[Splits], sums_over: Callable[[list[Ints]], Floats]) -> Pair:
+    """`sums_over` gives some sum over each of a list of sets of rows."""
     trains, tests = [], []
     for splits in repetitions:
         test_rows = [splits.test_rows(index) for index in range(len(splits))]
@@ -78,33 +100,38 @@ def _fold_sums(repetitions: Sequence[Splits], sums_over: Callable[[list[Ints]], 
 
 def full_moments(columns: Columns, repetitions: Sequence[Splits]) -> FullMoments:
     width = columns.width
-    chunk = max(_CHUNK // width, 4 * width)
 
     def grams(row_sets: list[Ints]) -> Floats:
         sums = np.zeros((len(row_sets), width, width))
         for total, rows in zip(sums, row_sets):
-            for part in slices(len(rows), chunk):
-                block = columns.block(rows[part])
+            for block in map(columns.block, chunks(rows, width)):
                 total += block.T @ block
         return sums
 
-    train, test = _fold_sums(repetitions, grams)
+    train, test = fold_sums(repetitions, grams)
     train.reshape(len(train), -1)[:, :: width + 1] += columns.penalties
-    if columns.penalty_rows is not None:
-        train += columns.penalty_rows.T @ columns.penalty_rows
     return FullMoments(train, test)
+
+
+def products_by_set(vectors: Callable[[int, Ints], Pair], sets: Ints, columns: Ints) -> tuple[Floats, Floats]:
+    """`Moments.among`, from the training and test rows of some columns in one set."""
+    products = np.empty((2, *columns.shape, columns.shape[1]))
+    for number in np.unique(sets).tolist():
+        own = sets == number
+        needed, places = np.unique(columns[own], return_inverse=True)
+        for side, rows in zip(products, vectors(number, needed)):
+            groups = np.ascontiguousarray(rows.T)[places.reshape(columns[own].shape)]
+            side[own] = groups @ groups.transpose(0, 2, 1)
+    return products[0], products[1]
 
 
 class LazyMoments:
     """For wide data or many sets: the products of a column are made only when it is chosen."""
 
-    def __init__(self, columns: Columns, repetitions: Sequence[Splits]) -> None:
-        self._repetitions = repetitions
-        self._Z = columns.block(slice(None))
-        self._penalties = np.broadcast_to(columns.penalties, columns.width)
-        self._penalty_rows = self._Z[:0] if columns.penalty_rows is None else columns.penalty_rows
+    def __init__(self, Z: Floats, repetitions: Sequence[Splits]) -> None:
+        self._Z, self._repetitions, self._sets = Z, repetitions, each_set(repetitions)
 
-    def _weighted_sums(self, weights: Floats, of: Callable[[Floats], Floats] | None = None) -> Pair:
+    def _weighted_sums(self, weights: Floats, squared: bool) -> Pair:
         from scipy.sparse import csr_array
 
         Z = self._Z
@@ -112,29 +139,44 @@ class LazyMoments:
         def sums(row_sets: list[Ints]) -> Floats:
             rows, ends = np.concatenate(row_sets), np.cumsum([0, *map(len, row_sets)])
             picker = csr_array((weights[rows], rows, ends), shape=(len(row_sets), len(Z)))
-            if of is None:
+            if not squared:
                 return np.asarray(picker @ Z)
-            return np.hstack(
-                [picker @ of(Z[:, part]) for part in slices(Z.shape[1], max(_CHUNK // len(Z), 16))]
-            )
+            parts = slices(Z.shape[1], max(CHUNK // len(Z), TALL**2))
+            return np.hstack([picker @ np.square(Z[:, part]) for part in parts])
 
-        return _fold_sums(self._repetitions, sums)
+        return fold_sums(self._repetitions, sums)
 
-    @property
     def diagonals(self) -> Pair:
-        train, test = self._weighted_sums(np.ones(len(self._Z)), np.square)
-        return train + (self._penalties + np.square(self._penalty_rows).sum(axis=0)), test
+        return self._weighted_sums(np.ones(len(self._Z)), squared=True)
 
     def rows(self, column: int) -> Pair:
-        train, test = self._weighted_sums(self._Z[:, column])
-        if len(self._penalty_rows):
-            train += self._penalty_rows[:, column] @ self._penalty_rows
-        train[:, column] += self._penalties[column]
+        return self._weighted_sums(self._Z[:, column], squared=False)
+
+    def among(self, sets: Ints, columns: Ints) -> Pair:
+        def vectors(number: int, needed: Ints) -> Pair:
+            (splits, index), Z = self._sets[number], self._Z[:, needed]
+            return Z[splits.train_rows(index)], Z[splits.test_rows(index)]
+
+        return products_by_set(vectors, sets, columns)
+
+
+@dataclass(frozen=True)
+class Penalised:
+    """Ridge adds a penalty to each column's own training product."""
+
+    moments: Moments
+    penalties: Floats
+
+    def diagonals(self) -> Pair:
+        train, test = self.moments.diagonals()
+        return train + self.penalties, test
+
+    def rows(self, column: int) -> Pair:
+        train, test = self.moments.rows(column)
+        train = train.copy()
+        train[:, column] += self.penalties[column]
         return train, test
 
-
-def moments_of(columns: Columns, repetitions: Sequence[Splits]) -> Moments:
-    cells = sum(map(len, repetitions)) * columns.width**2
-    if cells > 2**17 and (2 * cells > columns.X.size or columns.width > 500):
-        return LazyMoments(columns, repetitions)
-    return full_moments(columns, repetitions)
+    def among(self, sets: Ints, columns: Ints) -> Pair:
+        train, test = self.moments.among(sets, columns)
+        return train + self.penalties[columns][:, None] * np.eye(columns.shape[1]), test
