@@ -17,7 +17,7 @@ from .._core.errors import install_hint
 from . import values
 from .mat_elements import CELL, CHAR, CHARACTERS, HANDLE, OBJECT, OPAQUE, SPARSE, STRUCT, Elements, damaged
 from .matio_values import Converter
-from .matlab_objects import CLASSES, Objects, import_matio, left_out
+from .matlab_objects import CLASSES, Objects, check_empty, import_matio, left_out
 from .values import Reading, Shape
 
 _HEADER_LENGTH, _STORE_OFFSET_AT, _STORE_HEADER_LENGTH = 128, 116, 8
@@ -83,13 +83,15 @@ class _Arrays:
         return np.array(rows, ndmin=1)
 
     def cell(self, items: Sequence[Any], shape: Shape) -> Any:
+        if not items:
+            check_empty(shape, self.reading)
         return np.fromiter(items, object, len(items)).reshape(shape, order="F")
 
     def struct(self, fields: Mapping[str, Sequence[Any]], shape: Shape) -> Any:
         from matio.utils.matclass import EmptyMatStruct
 
         if not fields:
-            self.reading.expand(8 * math.prod(shape))
+            check_empty(shape, self.reading)
             return EmptyMatStruct(np.empty(shape, object))
         array = np.empty(shape, [(name, object) for name in fields])
         for name, items in fields.items():

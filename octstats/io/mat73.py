@@ -13,7 +13,7 @@ import numpy as np
 from .._core.data import is_sparse
 from . import values
 from .matio_values import Converter
-from .matlab_objects import CLASSES, Objects, import_matio, left_out
+from .matlab_objects import CLASSES, Objects, check_empty, import_matio, left_out
 from .values import BYTES_PER_NODE, Reading, Unreadable
 
 _STORE, _STORE_CLASS = "#subsystem#", "FileWrapper__"
@@ -107,14 +107,14 @@ class _CheckedReader:
         self._check_storage(node)
         if node.dtype.hasobject and not h5py.check_ref_dtype(node.dtype):
             raise TypeError("the size of data of varying length is not known before it is read")
-        if node.attrs.get("MATLAB_empty"):
+        shape, is_marked = node.shape, node.attrs.get("MATLAB_empty")
+        if is_marked:
             shape = values.checked_shape(node[()].ravel().tolist())
             # A struct without fields is stored as if it were empty.
             if math.prod(shape) and kind != "struct":
                 raise Unreadable(f"it is damaged: an empty array has the size {shape}")
-            self._reading.expand(8 * math.prod(shape[:1] + shape[2:] if kind == "char" else shape))
-        elif not node.size:
-            self._reading.expand(8 * math.prod(filter(None, node.shape)))
+        if (is_marked or not node.size) and kind in ("cell", "struct", "char", "", _STORE_CLASS):
+            check_empty(shape, self._reading)
 
     def _check_storage(self, node: Any) -> None:
         if node.external or node.is_virtual:

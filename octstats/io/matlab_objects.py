@@ -13,9 +13,10 @@ import numpy as np
 
 from .._core.errors import import_extra
 from . import values
-from .values import BYTES_PER_NODE, Reading, Unreadable
+from .values import BYTES_PER_NODE, Reading, Shape, Unreadable
 
 CLASSES = ("table", "timetable", "string", "categorical", "datetime", "duration")
+_BYTES_PER_INDEX = 40
 _MOST_MILLISECONDS = 2**63 / 1e6  # from 1970, in numpy's nanoseconds
 
 
@@ -32,6 +33,11 @@ def left_out(kind: str) -> Any:
     from matio.utils.matclass import MatlabOpaque
 
     return MatlabOpaque(None, kind)
+
+
+def check_empty(shape: Shape, reading: Reading) -> None:
+    """mat-io lists the indices of a cell, a struct or a char array, even if no element is stored."""
+    reading.expand(_BYTES_PER_INDEX * math.prod(filter(None, shape)))
 
 
 class Objects:
@@ -114,10 +120,10 @@ def _check(kind: str, properties: dict[str, Any], built: Reading) -> None:
     if kind in ("table", "timetable"):
         table = properties if kind == "table" else properties["any"][0, 0]
         shapes = [getattr(column, "shape", (1,)) for column in table["data"].flat]
-        longest = max((shape[0] for shape in shapes), default=0)
-        rows = max(longest, 0 if kind == "table" else int(table["numRows"].item()))
+        rows = max([0 if kind == "table" else int(table["numRows"].item()), *(shape[0] for shape in shapes)])
         width = sum(math.prod(shape[1:]) for shape in shapes)
-        padding = rows * (width + 1) - longest - sum(map(math.prod, shapes))
+        # Short columns are padded, and a timetable without any still gets its times.
+        padding = rows * max(width, 1) - sum(map(math.prod, shapes))
         built.expand(8 * padding + BYTES_PER_NODE * width)
 
 

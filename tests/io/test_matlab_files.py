@@ -187,6 +187,8 @@ def bad_object(matio, name):
 
     if name == "wide":
         return stored_object(matio, "table", data=objects(np.empty((0, 10**8))))
+    if name == "hollow":
+        return stored_object(matio, "categorical", categoryNames=np.empty((0, 10**7), object))
     if name == "uneven":
         return stored_object(matio, "table", data=objects(np.zeros((10**5, 1)), np.zeros((1, 10**4))))
     if name == "long":
@@ -198,7 +200,7 @@ def bad_object(matio, name):
 
 
 @both_versions
-@pytest.mark.parametrize("name", ["wide", "uneven", "long", "deep"])
+@pytest.mark.parametrize("name", ["wide", "hollow", "uneven", "long", "deep"])
 def test_objects_are_held_to_the_limits(version, name, saved, matio):
     path = saved(version, bad=bad_object(matio, name), x=1.0)
     tracemalloc.start()
