@@ -45,10 +45,10 @@ def data_frame(table: TextTable) -> Any:
         # Under a header, an empty row is a spreadsheet's spacing.
         rows = [fields for _, fields in table.body(keeps_empty_rows=not table.names)]
         frame = pd.DataFrame(rows, columns=range(table.width), dtype=object)
-    columns = [_column(frame[place], table) for place in range(table.width)]
+    columns = [_column(fields, table) for _, fields in frame.items()]
     if table.dangles and pd.isna(columns[-1]).all():
         columns.pop()
-    return pd.DataFrame(dict(zip(_names(table, len(columns)), columns)), copy=False)
+    return pd.DataFrame(dict(zip(_names(table, len(columns)), columns)))
 
 
 def _parsed_by_pandas(table: TextTable) -> Any:
@@ -103,10 +103,10 @@ def _column(fields: Any, table: TextTable) -> Any:
     import pandas as pd
 
     if fields.dtype.kind in "iu":
-        exact = -_LARGEST_EXACT_INTEGER <= fields.min() <= fields.max() <= _LARGEST_EXACT_INTEGER
-        return fields.astype(float) if exact else fields
+        doubles = fields.to_numpy(float)
+        return doubles if abs(doubles).max() < _LARGEST_EXACT_INTEGER else fields.to_numpy()
     if fields.dtype.kind in "fb":
-        return fields
+        return fields.to_numpy()
     codes, distinct = pd.factorize(fields.astype(object).where(fields.notna(), ""))
     gaps = table.spelling.gaps
     words = [str(word).strip() for word in distinct]

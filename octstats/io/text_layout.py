@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from .text_fields import Spelling
 
 BLANKS = " "
+_LINES, _FIELDS = 6, 20  # enough to tell the delimiter
 Kinds = Sequence[str]
 """The `Spelling.kind` of each field of a row."""
 
@@ -19,10 +20,10 @@ def usual(counts: Iterable[int]) -> int:
 def delimiter_of(lines: Sequence[str], spelling: Spelling) -> str:
     """The mark that sets the most digits apart as numbers, or else the one that the lines agree on."""
     lines = re.sub(r'"[^"]*"', '"', "".join(lines)).splitlines()
-    body = lines[len(lines) // 2 :][-8:]
+    body = lines[len(lines) // 2 :][-_LINES:]
 
     def merit(mark: str) -> tuple[int, int]:
-        fields = [field for line in body for field in line.split(mark)]
+        fields = [field for line in body for field in line.split(mark)[:_FIELDS]]
         counts = [line.count(mark) for line in lines if mark in line]
         return sum(len(f.strip()) for f in fields if spelling.kind(f) == "number"), counts.count(
             usual(counts)
@@ -31,7 +32,7 @@ def delimiter_of(lines: Sequence[str], spelling: Spelling) -> str:
     # With decimal commas, a comma separates only quoted fields.
     possible = "\t;|," if spelling.decimal == "." or '"' in body[-1] else "\t;|"
     marks = [mark for mark in possible if 2 * sum(mark in line for line in body) >= len(body)]
-    words = [line.split() for line in body]
+    words = [line.split()[:_FIELDS] for line in body]
     kinds = {spelling.kind(word.replace('"', "0")) for row in words for word in row}
     if not marks:
         one_column = usual(map(len, words)) == 1 or "number" not in kinds

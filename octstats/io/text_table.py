@@ -19,8 +19,20 @@ from .values import Reading, Unreadable
 _NO_SEPARATING_COMMA = re.compile(
     r"(?=[-+.,\d\s]*$)(?=.*\d,\d).*\d[ \t]+[-+.\d]|\s*(?:[-+]?\d+,0\d+(?:\.\d*)?|-0,\d+)\s*$"
 )
+_TITLE_FIELDS, _ROWS_BELOW = 100, 5
 _PAIR = re.compile(r"-?\d+,\d+")
 _FIGURES = re.compile(r"[\W_]*+\d[\W\d_]*")
+
+
+def _first(rows: Iterator[Row]) -> list[Row]:
+    """Enough rows to get past any title, and a few more."""
+    sample, filled = [], 0
+    for row in rows:
+        sample.append(row)
+        filled += len(row[1]) - row[1].count("")
+        if filled > _TITLE_FIELDS or len(sample) == SAMPLE_LINES:
+            break
+    return [*sample, *islice(rows, max(len(sample), _ROWS_BELOW))]
 
 
 class TextTable(TextFile):
@@ -35,7 +47,7 @@ class TextTable(TextFile):
     ) -> None:
         super().__init__(data, options, uncommented)
         self.notes = reading.notes
-        sample = list(islice(self.rows(self.skipped), SAMPLE_LINES))
+        sample = _first(self.rows(self.skipped))
         if not sample:
             raise Unreadable("it holds no numbers or labels")
         self.width = usual(len(fields) for _, fields in sample[len(sample) // 2 :])
