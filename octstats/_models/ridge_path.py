@@ -6,8 +6,6 @@ import numpy as np
 
 from .._arrays import Floats, Ints
 from .._core.errors import BadValue
-from .._core.penalties import checked_penalties as checked_penalties
-from .._core.penalties import checked_penalty as checked_penalty
 from .._core.pickling import stored
 from .basis import centred, column_lengths, triangular_factor
 from .least_squares import RidgeFit, RidgeLearner, ridge_coefficients, row_space, weighted

@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
-
-from .._arrays import Floats, Ints, Mask
-from .._core.data import float_matrix, float_vector
+from .._arrays import Floats, Mask
+from .._core.data import float_matrix
 from .._core.penalties import checked_penalties, checked_penalty
 from .._core.scalars import flag, integer
-from .._models.least_squares import EXACT_FIT, RidgeFit, RidgeLearner, held_out_squared_error
+from .._models.least_squares import RidgeFit, RidgeLearner
 from .._models.ridge_path import TunedRidgeLearner
 from ._criterion import Criterion, finite_where_used
 from ._scorers.base import FoldScorer, Problem
@@ -114,59 +112,10 @@ class tuned_ridge(_Regression):
         return tuned_scorer(problem, self.learner)
 
 
-class _Information(_Regression):
-    in_sample_only = True
+def __getattr__(name: str) -> Any:
+    """Pickles of 0.1.0 look for `aic` and `bic` here."""
+    if name not in ("aic", "bic"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import _information
 
-    def _price(self, rows: int) -> float:
-        """What one coefficient costs."""
-        raise NotImplementedError
-
-    def _response(self, value: Any, name: str) -> Floats:
-        return float_vector(value, name)[:, None]
-
-    def of_squares(self, squares: Any, y: Floats, columns: int) -> Any:
-        # All exact fits count as equally good, so that the smallest wins.
-        floor = max(2 * EXACT_FIT**2 * len(y) * float(y.var()), 1e-300)
-        return len(y) * np.log(np.maximum(squares, floor) / len(y)) + self._price(len(y)) * (columns + 1)
-
-    def loss(self, Xtrain: Floats, ytrain: Floats, Xtest: Floats, ytest: Floats) -> float:
-        squares = held_out_squared_error(Xtrain, ytrain, Xtest, ytest, 0, True)
-        return float(self.of_squares(squares, ytrain, Xtrain.shape[1]))
-
-    def scorer(self, problem: Problem) -> FoldScorer:
-        return _InformationScorer(self, problem)
-
-
-class _InformationScorer(FoldScorer):
-    def __init__(self, criterion: _Information, problem: Problem) -> None:
-        self._criterion, self._problem = criterion, problem
-        self._squares = LinearScorer(problem, 0, True)
-
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        columns = int(selected.sum()) + (-1 if selected[candidates[0]] else 1)
-        return np.asarray(
-            self._criterion.of_squares(
-                self._squares.changed_losses(selected, candidates), self._problem.y, columns
-            )
-        )
-
-    def losses(self, selected: Mask) -> Floats:
-        return np.asarray(
-            self._criterion.of_squares(self._squares.losses(selected), self._problem.y, int(selected.sum()))
-        )
-
-
-@dataclass(frozen=True)
-class aic(_Information):
-    """n log(RSS / n) + 2 (columns + 1), with an intercept. For ``'CV', 'none'`` only."""
-
-    def _price(self, rows: int) -> float:
-        return 2
-
-
-@dataclass(frozen=True)
-class bic(_Information):
-    """n log(RSS / n) + log(n) (columns + 1), with an intercept. For ``'CV', 'none'`` only."""
-
-    def _price(self, rows: int) -> float:
-        return float(np.log(rows))
+    return getattr(_information, name)
