@@ -30,13 +30,20 @@ _GAP, _DRAFT_GAP = 1e-10, 0.05
 _CLOSE_SHARE, _CLOSE_PER_COLUMN = 0.08, 3
 # How far the sides of H z = A alpha may differ, as a share of the sum of the terms' sizes.
 _IMBALANCE = 1e-9
-_MOST_STEPS = 200
-# How much of the way to the nearest bound a step may go.
-_REACH = 0.995
-# Raising the diagonal by this factor keeps the system regular where large copied columns swamp H.
-_LIFT = 1 + 16 * EPS
-# The rows, over all problems, whose working arrays stay in the processor's cache.
-_CACHED_ROWS = 12_000
+# Rarely, the steps go round in circles, or an outlier closes the gap too early and they jam. So at these steps
+# they start again from where they are, but well inside the bounds.
+_RESTARTS, _MOST_STEPS = (40, 100, 200, 400), 800
+# A step holds back from the nearest bound by the gap's share of the way, within these limits.
+# After the second restart it holds back much more.
+_LEAST_HELD, _MOST_HELD, _WARY_HELD = 1e-4, 5e-3, 0.3
+# How far inside the bounds to start from a draft.
+_WARM = 0.03
+# Raising the diagonal by this many roundings keeps the system regular where large copied columns swamp H.
+_LIFT = 16
+# With one number for each row of a batch in this space, its working arrays stay in the processor's cache.
+_CACHED_BYTES = 150_000
+# With fewer rows in all, the number of steps sets the time, and their size does not.
+_FEW_ROWS = 3000
 
 
 def minimise_hinge(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
@@ -47,7 +54,7 @@ def minimise_hinge(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     count, width, rows = A.shape
     close = int(_CLOSE_SHARE * rows) + _CLOSE_PER_COLUMN * width
     with np.errstate(all="ignore"):
-        if 3 * close > rows or count * rows < _CACHED_ROWS / 4:
+        if 3 * close > rows or count * rows < _FEW_ROWS:
             return _in_batches(A, bounds, _GAP)
         z, alpha, sound = _pooled(A, bounds, close)
         if not sound.all():
@@ -63,43 +70,44 @@ def shortfalls(A: Floats, z: Floats) -> Floats:
 def _pooled(A: Floats, bounds: Floats, close: int) -> tuple[Floats, Floats, Mask]:
     """Solves with only the rows close to a draft's margin, and a mean row for each class on each side of it.
 
-    Pooling never raises the loss, and keeps it if no pooled row changes sides: then the answer is sound.
+    Pooling never raises the loss, and keeps it if no pooled row changes sides. Then the answer is sound,
+    which shows in the whole problem's duality gap, |w|^2 + sum C xi - sum alpha.
     """
-    draft = shortfalls(A, _in_batches(A, bounds, _DRAFT_GAP)[0])
-    problems = np.arange(len(A))[:, None]
+    # Single precision is quicker, and a poor draft costs nothing but time.
+    start = _in_batches(A.astype(np.float32), bounds.astype(np.float32), _DRAFT_GAP)[0]
+    draft, problems = shortfalls(A, start), np.arange(len(A))[:, None]
     kept = np.abs(draft).argpartition(close, axis=1)[:, :close]
-    inside, second = draft > 0, A[:, -1] > 0
-    pool = inside.view(np.int8) * np.int8(2) + second
+    pool = (draft > 0) * np.int8(2) + (A[:, -1] > 0)
     pools = (pool[:, None] == np.arange(4, dtype=np.int8)[:, None]) * bounds[:, None]
     pools[problems, :, kept] = 0
     # An empty pool becomes a row of zeros with too small a bound to matter.
     masses = np.maximum(pools.sum(axis=2), EPS * bounds[:, :1])
-    pools /= masses[..., None]
-    z, few = _in_batches(
-        np.concatenate([A[problems, :, kept].swapaxes(1, 2), A @ pools.swapaxes(1, 2)], axis=2),
-        np.hstack([bounds[problems, kept], masses]),
-        _GAP,
-    )
-    alpha = (few[:, None, close:] @ pools)[:, 0]
+    means = A @ pools.swapaxes(1, 2) / masses[:, None]
+    rows = np.concatenate([A[problems, :, kept].swapaxes(1, 2), means], axis=2)
+    z, few = _in_batches(rows, np.hstack([bounds[problems, kept], masses]), _GAP, start)
+    alpha = ((few[:, close:] / masses)[:, None] @ pools)[:, 0]
     alpha[problems, kept] = few[:, :close]
-    final = shortfalls(A, z)
-    crossed = np.abs(final) * ((final > 0) != inside)
-    crossed[problems, kept] = 0
-    return z, alpha, np.einsum("pr,pr->p", crossed, bounds) <= _GAP * few.sum(axis=1)
+    loss = np.einsum("pr,pr->p", np.maximum(shortfalls(A, z), 0), bounds)
+    return z, alpha, np.abs((np.square(z[:, :-1]).sum(axis=1) + loss) / few.sum(axis=1) - 1) <= _IMBALANCE
 
 
-def _in_batches(A: Floats, bounds: Floats, gap: float) -> tuple[Floats, Floats]:
+def _in_batches(A: Floats, bounds: Floats, gap: float, start: Floats | None = None) -> tuple[Floats, Floats]:
     z, alpha = np.full(A.shape[:2], np.nan), np.full(bounds.shape, np.nan)
-    for part in slices(len(A), _CACHED_ROWS // A.shape[2]):
-        path, waiting = _Path(A[part], bounds[part]), np.arange(part.start, part.stop)
-        for _ in range(_MOST_STEPS):
-            solved = path.within(gap).nonzero()[0]
-            if len(solved):
-                z[waiting[solved]], alpha[waiting[solved]] = path.z[solved, :, 0], path.state[0, solved, 0]
-                if len(solved) == len(waiting):
+    for part in slices(len(A), _CACHED_BYTES // (A.shape[2] * A.itemsize)):
+        path = _Path(A[part], bounds[part])
+        if start is not None:
+            path.restart(start[part, :, None], _WARM)
+        waiting = np.arange(part.start, part.stop)
+        for step in range(_MOST_STEPS):
+            ended = path.ended(gap).nonzero()[0]
+            if len(ended):
+                z[waiting[ended]], alpha[waiting[ended]] = path.z[ended, :, 0], path.state[0, ended, 0]
+                if len(ended) == len(waiting):
                     break
-                waiting = waiting[path.drop(solved)]
-            path.advance()
+                waiting = waiting[path.drop(ended)]
+            if step in _RESTARTS:
+                path.restart(path.z, 1)
+            path.advance(least_held=_LEAST_HELD if step < _RESTARTS[1] else _WARY_HELD)
     return z, alpha
 
 
@@ -108,33 +116,42 @@ class _Path:
 
     def __init__(self, A: Floats, bounds: Floats) -> None:
         count, width, rows = A.shape
-        self._A = np.ascontiguousarray(A)
-        self.z = np.zeros((count, width, 1))
-        self.state = np.empty((4, count, 1, rows))
+        self._A, C = np.ascontiguousarray(A), bounds[:, None]
+        self.z = np.zeros((count, width, 1), A.dtype)
+        self.state = np.empty((4, count, 1, rows), A.dtype)
         """alpha, mu, s and xi"""
-        self.state[:2], self.state[2], self.state[3] = bounds[:, None] / 2, 1, 2
+        self.state[:2], self.state[2], self.state[3] = C / 2, 1, 2
         # Each product's part of the gap. With parts in proportion to C, a row acts as its copies would.
-        self._parts = self.state[0] / bounds.sum(axis=1)[:, None, None]
-        self._H = np.eye(width)
-        self._lift = np.where(self._H, _LIFT, 1)
+        self._parts = C / (2 * C.sum(axis=2, keepdims=True))
+        self._H = np.eye(width, dtype=A.dtype)
+        self._lift = 1 + _LIFT * np.finfo(A.dtype).eps * self._H
         self._H[-1, -1] = 0
         self._measure()
 
-    def _measure(self) -> None:
-        self._products = self.state[:2] * self.state[2:]
-        self._gaps = _total(self._products)
-        self._residual = self._A @ self.state[0].swapaxes(1, 2) - self._H @ self.z
+    def restart(self, z: Floats, depth: float) -> None:
+        """From the point at which xi - s = 1 - a'z, and both products are `depth` times C."""
+        self.z[:], half = z, shortfalls(self._A, z[..., 0])[:, None] / 2
+        root = np.hypot(half, depth)
+        self.state[2:] = root - half + depth, root + half + depth
+        self.state[:2] = self.state[:1:-1] * (self.state[:2].sum(axis=0) / self.state[2:].sum(axis=0))
+        self._measure()
 
-    def within(self, gap: float) -> Mask:
+    def _measure(self) -> None:
+        self._products, alpha = self.state[:2] * self.state[2:], self.state[0].swapaxes(1, 2)
+        self._gaps = _total(self._products)
         # At the solution, the sum of alpha is between the objective and twice it.
-        size = _total(self.state[:1])
-        solved = self._gaps <= gap * size
-        if gap < _IMBALANCE and np.count_nonzero(solved):
+        self._relative_gaps = self._gaps / np.add.reduce(alpha, 1, keepdims=True)
+        self._residual = self._A @ alpha - self._H @ self.z
+
+    def ended(self, gap: float) -> Mask:
+        """The problems that are solved, or have come to NaN."""
+        going = self._relative_gaps > gap
+        if gap < _IMBALANCE and np.count_nonzero(going) < len(going):
             # Where one value dwarfs its column, H z = A alpha is met only well after the gap has closed.
             terms = np.abs(self._A) @ self.state[0].swapaxes(1, 2)
-            balanced = (np.abs(self._residual) <= _IMBALANCE * terms).all(axis=1, keepdims=True)
-            solved &= balanced | (self._gaps <= gap * gap * size)
-        return np.ravel(solved)
+            unbalanced = (np.abs(self._residual) > _IMBALANCE * terms).any(axis=1, keepdims=True)
+            going |= unbalanced & (self._relative_gaps > gap * gap)
+        return ~going.ravel()
 
     def drop(self, problems: Ints) -> Ints:
         """Returns the places of the others."""
@@ -145,7 +162,7 @@ class _Path:
         self._measure()
         return rest.nonzero()[0]
 
-    def advance(self) -> None:
+    def advance(self, least_held: float) -> None:
         A, state, products, gaps = self._A, self.state, self._products, self._gaps
         duals, slacks = state[:2], state[2:]
         scratch = slacks / duals
@@ -155,13 +172,13 @@ class _Path:
         shares = np.empty_like(state)
         of_duals, of_slacks = shares[:2], shares[2:]
 
-        def newton(g: Floats, e: Floats | float, reach: float) -> tuple[Floats, Floats]:
+        def newton(g: Floats, e: Floats | float, reach: Floats | float) -> tuple[Floats, Floats]:
             """Fills in `shares`. Returns dz, and how much of the step can be taken."""
             dz = np.linalg.solve(system, weighted @ g.swapaxes(1, 2) + self._residual)
             g -= dz.swapaxes(1, 2) @ A
             np.negative(np.multiply(g, D, out=shares[0]), out=shares[1])
             np.subtract(e, np.divide(of_duals, duals, out=of_duals), out=of_slacks)
-            return dz, -reach / np.minimum.reduce(shares, (0, 3), keepdims=True, initial=-reach)[0]
+            return dz, reach / np.maximum(-np.minimum.reduce(shares, (0, 3), keepdims=True)[0], reach)
 
         # The predictor aims at products of 0. The less of the gap it leaves, the lower the corrector aims.
         _, length = newton(state[3] - state[2], -1.0, 1.0)
@@ -171,7 +188,8 @@ class _Path:
         e -= second_order
         e -= 1
         np.multiply(slacks, e, out=scratch)
-        dz, length = newton(scratch[0] - scratch[1], e, _REACH)
+        reach = 1 - np.maximum(np.minimum(self._relative_gaps, _MOST_HELD), least_held)
+        dz, length = newton(scratch[0] - scratch[1], e, reach)
         self.z += length * dz
         shares *= length
         shares += 1

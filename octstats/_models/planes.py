@@ -13,6 +13,9 @@ from .hinge import minimise_hinge, shortfalls
 _BATCH = 2**20
 # A sample joins a batch of longer ones if that less than doubles it, or adds no more rows than this in all.
 _FREE_ROWS = 400
+_ROWS_FOR_CENTRE = 9
+# Products of rows are trusted while their least eigenvalue is this share of the largest.
+_WELL_POSED = 1e-7
 # Sums of bounds this close, relatively, are equal.
 _LEVEL = 1e-12
 # How far a row may fall short of a hard margin.
@@ -67,7 +70,8 @@ def _solve_together(samples: list[Sample], choices: Ints) -> list[Planes]:
     for own, limits, centre, sample in zip(signed, bounds, centres, samples):
         size = len(sample.X)
         # A middle value, not the mean: one outlier would leave its column nearly parallel to the constant.
-        centre[:] = np.partition(sample.X, size // 2, axis=0)[size // 2]
+        some = np.sort(sample.X[:: -(-size // _ROWS_FOR_CENTRE)], axis=0)
+        centre[:] = some[len(some) // 2]
         np.multiply((sample.X - centre).T, sample.signs, out=own[:-1, :size])
         own[-1, :size], limits[:size] = sample.signs, sample.bounds
         if size < rows:
@@ -91,10 +95,7 @@ def _solve_together(samples: list[Sample], choices: Ints) -> list[Planes]:
 def _solve(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     """z = (beta, bias) and alpha, where A holds each row (x, 1) times its sign."""
     if A.shape[1] - 1 > A.shape[2]:
-        # beta lies in the span of the rows, and an orthonormal basis of that keeps its length.
-        basis, within = np.linalg.qr(A[:, :-1])
-        z, alpha = _solve(np.concatenate([within, A[:, -1:]], axis=1), bounds)
-        return np.hstack([(basis @ z[:, :-1, None])[..., 0], z[:, -1:]]), alpha
+        return _solve_wide(A, bounds)
     hard = np.isinf(bounds[0, 0])
     if hard:
         # The multipliers add up to 1 / margin^2, so this bound binds only if the margin is too thin to trust.
@@ -115,6 +116,23 @@ def _solve(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
         ends = np.where(above, moves, np.inf).min(axis=1) + np.where(above, -np.inf, moves).max(axis=1)
         z[level, -1] += ends / 2
     return z, alpha
+
+
+def _solve_wide(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
+    """beta lies in the span of the rows, so solve on an orthonormal basis of that, which keeps its length.
+
+    If the rows' products are V L V', the basis is (rows) V / sqrt(L). That is quicker than QR, but squares the
+    condition number.
+    """
+    span = A[:, :-1]
+    values, vectors = np.linalg.eigh(span.swapaxes(1, 2) @ span)
+    if (values[:, 0] > _WELL_POSED * values[:, -1]).all():
+        roots = np.sqrt(values)[:, None]
+        within, mixing = (vectors * roots).swapaxes(1, 2), vectors / roots
+    else:
+        (span, within), mixing = np.linalg.qr(span), np.eye(A.shape[2])
+    z, alpha = _solve(np.concatenate([within, A[:, -1:]], axis=1), bounds)
+    return np.hstack([(span @ (mixing @ z[:, :-1, None]))[..., 0], z[:, -1:]]), alpha
 
 
 def basic_multipliers(sample: Sample, alpha: Floats, values: Floats) -> Floats:
