@@ -322,6 +322,16 @@ def test_crossval_pools_the_rows(measure, wrong):
     assert octstats.crossval(measure, y, y, **options) == wrong / 2
 
 
+def test_sequentialfs_draws_matlabs_folds(hald):
+    stream = np.random.RandomState(5489)
+    folds = [randperm(stream, 13) % 4 for _ in range(2)]
+    pairs = [(own != fold, own == fold) for own in folds for fold in range(4)]
+    history = m.sequentialfs(sse, *hald, "cv", 4, "mcr", 2, "dir", "back", nargout=2)[1]
+    assert_allclose(
+        history.Crit, octstats.sequentialfs(sse, *hald, cv=pairs, direction="backward", nargout=2)[1].Crit
+    )
+
+
 def test_abbreviations(hald):
     options = m.statset("disp", "it", "UseP", "al", "RobustWgtF", "bis", max_i=3)
     assert options == octstats.statset(display="iter", use_parallel=1, robust_wgt_fun="bisquare", max_iter=3)

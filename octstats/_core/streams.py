@@ -96,9 +96,3 @@ if hasattr(os, "register_at_fork"):
 def seed_key(numbers: Sequence[float]) -> list[int]:
     """Seeds as 32-bit words: rounded, held within range, and 0 for NaN and Inf."""
     return [min(max(math.floor(x + 0.5), 0), 2**32 - 1) if math.isfinite(x) else 0 for x in numbers]
-
-
-def uniforms_for(rng: object) -> Uniforms:
-    from .dialect import OCTAVE
-
-    return OCTAVE.uniforms(rng)

@@ -93,6 +93,7 @@ CALLS = {
     "alignScore": lambda X, y, g: selection.alignScore(X, y),
     "stratified": lambda X, y, g: selection.stratified(X, g, 3),
 }
+MAKE_FACTORS = {"least_squares", "discriminant", "knn", "deviance", "plain call"}
 
 
 def oc_classify(X, y, Xtest):
@@ -104,8 +105,11 @@ def oc_classify(X, y, Xtest):
 def test_same_result(call, holder):
     expected = CALLS[call](X, Y, CLASSES)
     oc.rng(0)
+    held = [HOLDERS[holder](values) for values in (X, Y, CLASSES)]
+    if holder == "categorical" and call in MAKE_FACTORS:
+        held[0] = in_pandas(X)
     try:
-        actual = CALLS[call](*map(HOLDERS[holder], (X, Y, CLASSES)))
+        actual = CALLS[call](*held)
     except ValueError as error:
         if holder != "row" or ".ravel()" not in str(error):
             raise

@@ -23,7 +23,13 @@ X, y = octstats.load("hald").ingredients, octstats.load("hald").heat
 g = np.arange(13) % 2
 model = octstats.fitcdiscr(X, g)
 FIRST_ARGUMENTS = [(), (13,), (X,), (X, y), (X, g), (g, y), (g, g), (sse, X, y), (g, y, 1), (y[:5], X, "log")]
-FIRST_ARGUMENTS += [(model,), (model, X), (model, X, g), (model.crossval(kfold=2, rng=0),)]
+FIRST_ARGUMENTS += [
+    (octstats.fitlm(X, y),),
+    (model,),
+    (model, X),
+    (model, X, g),
+    (model.crossval(kfold=2, rng=0),),
+]
 FIRST_ARGUMENTS += [(octstats.fitctree(X, g),), (octstats.TreeBagger(2, X, g, oob_prediction="on", rng=0),)]
 
 

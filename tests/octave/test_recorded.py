@@ -8,7 +8,8 @@ import octstats
 from tests.recorded import call, cases, seed
 
 pytestmark = pytest.mark.filterwarnings(
-    "ignore:.*(some folds lack a class|MCReps is set to 1|criterion of NaN):octstats.OctstatsWarning"
+    "ignore:.*(some folds lack a class|MCReps is set to 1|criterion of NaN|the search ended only because)"
+    ":octstats.OctstatsWarning"
 )
 
 
