@@ -9,6 +9,8 @@ from . import values
 from .matlab_objects import CLASSES
 from .values import Reading
 
+_BYTES_PER_VALUE = 64
+
 
 class Converter:
     def __init__(self, reading: Reading) -> None:
@@ -21,7 +23,7 @@ class Converter:
 
     def value(self, raw: Any, depth: int) -> Any:
         values.check_depth(depth)
-        self._built.unpack(64 + getattr(raw, "nbytes", 0))
+        self._built.unpack(_BYTES_PER_VALUE + (raw.nbytes if isinstance(raw, np.ndarray) else 0))
         if raw is None or isinstance(raw, self._classes.MatlabCanonicalEmpty):
             return np.empty((0, 0))  # None is a field that is listed but not stored
         if isinstance(raw, np.ndarray):
@@ -77,6 +79,7 @@ class Converter:
         return table
 
     def _categorical(self, raw: Any) -> Any:
+        self._built.unpack(8 * raw.size)
         codes = values.flattened(raw.codes) if raw.size else raw.codes.ravel()
 
         def vector(codes: Any) -> Any:

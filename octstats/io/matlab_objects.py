@@ -128,7 +128,8 @@ def _check(kind: str, properties: dict[str, Any], built: Reading) -> None:
 
 
 def _bytes(value: Any) -> int:
-    if isinstance(value, np.ndarray) and value.dtype.names and value.dtype.hasobject:
+    if not isinstance(value, np.ndarray):
+        return len(value) if isinstance(value, str) else 8 * math.prod(getattr(value, "shape", ()))
+    if value.dtype.names:
         return sum(_bytes(value[name]) for name in value.dtype.names)
-    inside = sum(map(_bytes, value.flat)) if isinstance(value, np.ndarray) and value.dtype == object else 0
-    return inside + int(getattr(value, "nbytes", 8))
+    return value.nbytes + (sum(map(_bytes, value.flat)) if value.dtype.kind in "OT" else 0)

@@ -11,6 +11,7 @@ import pytest
 from scipy import sparse
 
 from octstats import OctstatsWarning, Struct, load
+from octstats.io import values
 from octstats.io.matlab_objects import import_matio
 from tests.io.test_load import FILES, ONE, array, assert_as_expected, element, mat5, objects
 from tests.recorded import FIXTURES
@@ -118,7 +119,7 @@ def test_objects_wherever_they_are(version, saved):
     import pandas as pd
 
     sizes = pd.Categorical(["big", None, "small"], ["small", "big"], ordered=True)
-    table = pd.DataFrame({"x": [1.5, 2, np.nan], "size": sizes})
+    table = pd.DataFrame({"nbytes": [1.5, 2, np.nan], "size": sizes})
     table["name"] = objects(*(np.array([name]) for name in ("oak", "élm", "ash")))
     day = np.array([["2021-01-03"]], "datetime64[ns]")
     inner = {"names": strings(["a", np.nan, "ccc"]), "one": strings(["é"]), "day": day}
@@ -156,13 +157,25 @@ def test_rarer_values_of_version_7_3(saved):
     assert (loaded.single.dtype, loaded.mask.dtype) == (np.complex64, bool)
 
 
-def test_sparse_indices_are_checked(written, matio):
+def test_the_parts_of_a_sparse_matrix_are_checked(written, matio):
     import h5py
 
     path = written((FILES / "some-v7.3.mat").read_bytes())
     with h5py.File(path, "a") as file:
         file["thin/ir"][0] = 10**6
     assert_refused(lambda: load(path, "thin"), ValueError, "load", "do not fit its size")
+    with h5py.File(path, "a") as file:
+        del file["thin/ir"]
+        file.create_dataset("thin/ir", (3,), "u8", external=[(path.with_name("raw"), 0, 24)])
+    assert_refused(lambda: load(path, "thin"), ValueError, "load", "in another file")
+
+
+@both_versions
+def test_a_shared_object_counts_each_time(version, saved, matio, monkeypatch):
+    text = stored_object(matio, "string", any=np.uint64([[1, 2, 1, 1, 40_000, *[97] * 10_000]]))
+    path = saved(version, bad=stored_object(matio, "table", data=objects(*[text] * 50)))
+    monkeypatch.setattr(values, "MOST_UNPACKED_BYTES", 10**6)
+    assert_refused(lambda: load(path), ValueError, "load", "unpacks to more than the limit")
 
 
 @both_versions
