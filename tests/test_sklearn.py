@@ -5,16 +5,19 @@ from numpy.testing import assert_allclose, assert_array_equal
 pytest.importorskip("sklearn")
 
 from sklearn import model_selection
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from octstats import criteria, crossval, cvpartition, sequentialfs
+from octstats import bestsubset, criteria, crossval, cvpartition, nestedfs, sequentialfs
 from octstats.sklearn import SequentialSelector
+from tests.search.brute_force import tangled
 
 MSE = "neg_mean_squared_error"
 
@@ -124,3 +127,48 @@ def test_nan_needs_an_imputer(hald):
         make_pipeline(SimpleImputer(), LinearRegression()), cv=13, n_features_to_select=2
     )
     assert_array_equal(selector.fit_transform(X, y), X[:, [0, 3]])
+
+
+@pytest.mark.parametrize(
+    ("options", "piece"),
+    [
+        ({"n_features_to_select": 9}, "n_features_to_select is 9, but only 4 columns are outside keep_out"),
+        ({"n_features_to_select": 0}, "n_features_to_select must be at least 1"),
+        ({"keep_in": [0], "keep_out": [0]}, "column 0 is in both keep_in and keep_out"),
+        ({"cv": 20}, "cv is 20 folds"),
+        ({"tol": -1}, "tol must be at least 0"),
+        ({"stop_rule": "best"}, "stop_rule must be one of"),
+    ],
+)
+def test_errors_are_in_its_own_words(options, piece, hald):
+    with pytest.raises(ValueError, match=f"^SequentialSelector: {piece}"):
+        SequentialSelector(**options).fit(*hald)
+
+
+def test_it_offers_every_search(random):
+    X, y = tangled(random)
+    fun, options = criteria.least_squares(), {"stop_rule": "1se", "feature_groups": list("aabcdefgh")}
+    floated = SequentialSelector(floating=True, **options).fit(X, y)
+    assert floated.history_ == sequentialfs(fun, X, y, floating=True, rng=0, nargout=2, **options)[1]
+    exact = SequentialSelector(search="bestsubset", outer_cv=3, **options).fit(X, y)
+    assert exact.nested_ == nestedfs(fun, X, y, search="bestsubset", outer_cv=3, rng=0, **options)
+    assert_array_equal(exact.get_support(), bestsubset(fun, X, y, rng=0, **options))
+
+
+def test_pandas_labels_and_text(random):
+    pd = pytest.importorskip("pandas")
+    X = pd.DataFrame({"noise": random.normal(size=60), "soil": list("abc") * 20})
+    y = X.soil.map({"a": 0, "b": 5, "c": 1}).astype(float) + 0.1 * random.normal(size=60)
+    encode = make_column_transformer(
+        (OneHotEncoder(), make_column_selector(dtype_exclude="number")), remainder="passthrough"
+    )
+    for criterion in (None, make_pipeline(encode, LinearRegression())):
+        selector = SequentialSelector(criterion, n_features_to_select=1, cv=3).set_output(transform="pandas")
+        assert list(selector.fit_transform(X, y).columns) == ["soil"]
+    with pytest.raises(ValueError, match="^SequentialSelector: .*different orders"):
+        SequentialSelector().fit(X, y.sort_values())
+    numbered = pd.DataFrame({0: X.noise, 1: y})
+    for banned in ([1], numbered.columns[[1]], pd.Series({1: True, 0: False})):
+        assert SequentialSelector(keep_out=banned).fit(numbered, y).support_.tolist() == [True, False]
+    with pytest.raises(ValueError, match="give a bool mask"):
+        SequentialSelector(keep_out=[1]).fit(numbered[[1, 0]], y)

@@ -30,8 +30,8 @@ _GAP, _DRAFT_GAP = 1e-10, 0.05
 _CLOSE_SHARE, _CLOSE_PER_COLUMN = 0.08, 3
 # How far the sides of H z = A alpha may differ, as a share of the sum of the terms' sizes.
 _IMBALANCE = 1e-9
-# Rarely, the steps go round in circles, or an outlier closes the gap too early and they jam. So at these steps
-# they start again from where they are, but well inside the bounds.
+# Rarely, the steps go round in circles, or an outlier closes the gap too early and they jam. So at these
+# steps they start again from where they are, but well inside the bounds.
 _RESTARTS, _MOST_STEPS = (40, 100, 200, 400), 800
 # A step holds back from the nearest bound by the gap's share of the way, within these limits.
 # After the second restart it holds back much more.

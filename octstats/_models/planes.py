@@ -121,8 +121,8 @@ def _solve(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
 def _solve_wide(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     """beta lies in the span of the rows, so solve on an orthonormal basis of that, which keeps its length.
 
-    If the rows' products are V L V', the basis is (rows) V / sqrt(L). That is quicker than QR, but squares the
-    condition number.
+    If the rows' products are V L V', the basis is (rows) V / sqrt(L). That is quicker than QR, but squares
+    the condition number.
     """
     span = A[:, :-1]
     values, vectors = np.linalg.eigh(span.swapaxes(1, 2) @ span)

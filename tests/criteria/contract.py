@@ -38,7 +38,7 @@ VALIDATIONS = {
     "grouped": lambda n: cvpartition(n, "KFold", 3, "GroupingVariables", np.arange(n) ** 2 % 7, rng=3),
     "missing": lambda n: cvpartition(np.where(np.arange(n) % 9 == 1, np.nan, 1), "KFold", 4, rng=4),
     "overlapping": lambda n: [
-        (np.arange(n - 3) % (n - 5), np.arange(n - 6, n)),
+        (np.arange(n - 3) % (n - 6), np.arange(n - 6, n)),
         (np.arange(3, n), [1, 0, 2]),
     ],
     "resubstitution": lambda n: "resubstitution",
@@ -52,6 +52,10 @@ OPTIONS = [
     {"keep_in": [1, 3], "nfeatures": 3},
     {"null_model": True, "options": {"TolFun": 0}},
 ]
+
+
+def finite_sum(losses):
+    return abs(np.sum(losses, where=np.isfinite(losses)))
 
 
 def watched(criterion, **overrides):
@@ -117,7 +121,7 @@ def check_any_moves(criterion, response, family, validation="kfold", jumps=4):
                 for number in range(len(sets))
             ]
             assert_allclose(rated.criteria[place], np.sum(expected) / sets.divisor, rtol=1e-9)
-            assert_allclose(rated.losses_of(place), expected, rtol=1e-9, atol=1e-9 * abs(np.sum(expected)))
+            assert_allclose(rated.losses_of(place), expected, rtol=1e-9, atol=1e-9 * finite_sum(expected))
 
 
 def check_crossval(criterion, response, family):
@@ -127,7 +131,10 @@ def check_crossval(criterion, response, family):
         cv = VALIDATIONS[name](len(X))
         expected = crossval(lambda *parts: criterion(*parts), X, y, partition=cv)
         assert_allclose(
-            crossval(criterion, X, y, partition=cv), expected, rtol=1e-9, atol=1e-13 * np.mean(expected)
+            crossval(criterion, X, y, partition=cv),
+            expected,
+            rtol=1e-9,
+            atol=1e-13 * finite_sum(expected) / np.size(expected),
         )
 
 

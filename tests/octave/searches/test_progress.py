@@ -39,7 +39,7 @@ def test_the_bar_leaves_the_display_as_it_would_be(fun, hald, monkeypatch):
             Terminal(),
             monkeypatch,
             lambda on=on: sequentialfs(
-                fun, *hald, nfeatures=3, options={"Display": "iter"}, progress=on, rng=0
+                fun, hald[0], hald[1] > 95, nfeatures=3, options={"Display": "iter"}, progress=on, rng=0
             ),
         )
         for on in (True, False)

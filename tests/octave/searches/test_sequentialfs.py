@@ -177,3 +177,19 @@ def test_a_refused_call_draws_nothing(hald):
     with pytest.raises(ValueError, match="NFeatures"):
         sequentialfs(sse, *hald, nfeatures=9)
     assert_array_equal(cvpartition(13).test("all"), cvpartition(13, rng=0).test("all"))
+
+
+def test_a_history_holds_its_fields_openly(hald):
+    _, history = sequentialfs(sse, *hald, cv=LEAVE_OUT, nargout=2)
+    _, shorter = sequentialfs(sse, *hald, cv=LEAVE_OUT, nfeatures=3, nargout=2)
+    assert_array_equal(history.Crit, shorter.Crit)
+    assert history != shorter
+    assert history == history.copy()
+    assert {"Added", "Scores", "StopReason", "SE"} <= set(history)
+    assert not vars(history)
+
+
+def test_an_error_keeps_the_traceback_of_its_cause(hald):
+    with pytest.raises(ValueError, match="^sequentialfs: NFeatures") as caught:
+        sequentialfs(sse, *hald, nfeatures=9)
+    assert caught.traceback[-1].name == "read_plan"
