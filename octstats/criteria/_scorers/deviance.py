@@ -1,157 +1,131 @@
-"""The fast scorer of generalised linear models: Newton steps for all candidates at once.
+"""The fast scorer of generalised linear models: Newton's method for all sets and moves of a step at once.
 
-Every candidate starts from the fit of the current selection. One that does not settle quickly, or ends
-near the edge of the distribution, is left to the plain call.
+Everything is in coordinates that are orthonormal on the pool's rows, and a set gives its test rows the
+weight 0. Each move starts from its set's fit of the current selection. What does not settle, or settles
+where rounding would show in the loss, is left to the plain call.
 """
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from ..._arrays import Floats, Ints, Mask
+from ..._arrays import EPS, Floats, Ints, Mask
 from ..._core.partition import slices
-from ..._models.basis import SMALLEST_LENGTH, centred, column_lengths, inverses
-from ..._models.glm import Design, Fit, Model, Sample, fit_glm
-from .base import Problem, SetBySet
+from ..._models.basis import SMALLEST_LENGTH, column_lengths
+from ..._models.glm import Sample, fit_glm
+from ..._models.likelihood import Likelihood
+from ..._models.regression import Glm, Responses
+from ..._models.span import Span
+from .base import Problem
+from .glm_moves import Additions, Columns, Models, Removals
+from .newton import Newton
+from .on_basis import FullRankScorer
+from .pools import Pool
 
-_BATCH_CELLS = 2**16
-_MOST_PAIR_CELLS = 2**24
-_MOST_STEPS = 40
+# The cells of a batch of sets: their rows' weights, or their test rows and Hessians for each move.
+_BATCH_CELLS = 2**20
 # Columns that lose more than this to the selection are too noisy for two methods to agree on.
 _MOST_GROWTH = 1e4
+# An offset counts towards that by this share, so that its rounding is far from deciding the rank.
+_OFFSET_SHARE = 1e-7
+# What may be left of the way to a fit, as a share of its length; and to one that is only a start.
+_TOLERANCE, _ROUGH_TOLERANCE = 2e-11, 1e-2
+# The most that rounding may change a loss by, relatively.
+_MOST_ERROR = 2e-10
 
 
-class DevianceScorer(SetBySet):
-    def __init__(self, problem: Problem, model: Model) -> None:
-        self._problem, self._model = problem, model
+class DevianceScorer(FullRankScorer):
+    """The problem's y is as `Responses.of` takes it, so it may hold weights and an offset."""
 
-    def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats:
-        X, model, adding = self._problem.X, self._model, not selected[candidates[0]]
-        sides = self._problem.validation.sides(number)
-        train, test = X[sides[0]], X[sides[-1]]
-        (y, trials), (ytest, test_trials) = (
-            np.ascontiguousarray(self._problem.y[rows].T) for rows in (sides[0], sides[-1])
+    def __init__(self, problem: Problem, likelihood: Likelihood) -> None:
+        super().__init__(problem)
+        self._likelihood, self._responses = likelihood, Responses.of(problem.y)
+        # The plain call leaves out the rows without trials.
+        self.spare_rows = 3 + int(np.count_nonzero(self._responses.trials == 0))
+
+    def plain_fit(self, X: Floats, rows: Ints) -> Callable[[Floats, Ints], float]:
+        if not self._responses.trials[rows].any():
+            return lambda test, tested: np.nan
+        fit = Glm(self._likelihood, finite=True).fit_rows(X, self._responses.among(rows))
+        has_failed = fit.status == "unconverged"
+        return lambda test, tested: (
+            np.nan if has_failed else fit.deviance(test, self._responses.among(tested))
         )
-        losses = np.full(len(candidates), np.nan)
-        size = int(selected.sum())
-        if size + 2 >= len(y) or not trials.any():
+
+    def pool_losses(self, pool: Pool, selected: Mask, blocks: Ints) -> Floats:
+        X, likelihood, train = self.problem.X, self._likelihood, self._responses.among(pool.rows)
+        losses = np.full((len(pool.sizes), len(blocks)), np.nan)
+        chosen = X[:, selected]
+        span, Q = Span.of(chosen[pool.rows], intercept=True)
+        growth = float((_magnitudes(chosen[pool.rows]) @ np.abs(span.transform)).max(initial=1))
+        if Q.shape[1] <= chosen.shape[1] or not growth < _MOST_GROWTH or not train.trials.any():
             return losses
-        chosen = train[:, selected]
-        design, Q = Design.of(chosen, intercept=True)
-        assert design.centre is not None
-        magnitudes = column_lengths(design.centre.removed_from(chosen)) + 1e-7 * np.abs(design.centre.rough)
-        if Q.shape[1] <= size or (magnitudes @ np.abs(design.transform)).max(initial=0) > _MOST_GROWTH:
-            return losses
-        sample = Sample(model, Q, y, trials)
-        fit = fit_glm(sample, tolerance=1e-4, most_steps=_MOST_STEPS)
-        if fit.status != "converged":
-            return losses
-        Qtest = design.columns(test[:, selected])
-        if np.abs(Qtest).max() > _MOST_GROWTH * Q[0, 0]:
-            return losses
-        newton = _Newton(sample, fit)
-        for part in slices(len(candidates), max(_BATCH_CELLS // len(y), 4)):
-            if adding:
-                extra, extra_test = _orthogonalised(
-                    train[:, candidates[part]], test[:, candidates[part]], Q, Qtest
-                )
-                coordinates = newton.settled(extra=extra)
-                eta = coordinates[:, :-1] @ Qtest.T + coordinates[:, -1:] * extra_test
-            else:
-                dropped = design.transform[np.searchsorted(selected.nonzero()[0], candidates[part])]
-                dropped /= np.abs(dropped).max(axis=1, keepdims=True)
-                eta = newton.settled(constraints=np.pad(dropped, ((0, 0), (1, 0)))) @ Qtest.T
-            mu = model.mean(eta)
-            losses[part] = model.deviance(ytest, mu, test_trials)
-            if model.family.name == "binomial":
-                # 1 - mu has few digits left there, and they would show in the deviance.
-                losses[part][((mu > 1 - 1e-5) & (ytest < 1)).any(axis=1)] = np.nan
-        # The deviance of a nearly exact fit is mostly rounding.
-        losses[losses < model.deviance(ytest, (0.997 * ytest).clip(*model.family.bounds), test_trials)] = (
-            np.nan
-        )
-        return losses
+        shared = Columns(Q, span.columns(chosen[pool.tested]))
+        models: Models
+        if selected[blocks[0, 0]]:
+            models = Removals(shared, span.transform[selected.nonzero()[0].searchsorted(blocks)])
+            growths = np.full(len(blocks), growth)
+        else:
+            *added, growths = _orthonormalised(X, pool, blocks, shared)
+            models, growths = Additions(shared, *added), growths + growth
+        y = train.y if likelihood.family.has_dispersion else likelihood.softened(train.y)
+        start = fit_glm(Sample(likelihood, Q, y, train.trials, train.offset), _ROUGH_TOLERANCE).coordinates
+        unmoved = Additions(shared, np.empty((1, 0, len(Q))), np.empty((1, 0, len(pool.tested))))
+
+        errors = np.empty(losses.shape)
+        least_rows = max(Q.shape[1] ** 2, len(Q) // len(blocks))
+        for sets, places, is_real in pool.batches(_BATCH_CELLS // len(blocks), least_rows):
+            newton = partial(Newton, likelihood, train, train.trials * (pool.owners != sets[:, None]))
+            starts: Floats = np.tile(start, (len(sets), 1))
+            if pool.holds_out:
+                starts = newton(unmoved, np.arange(1), starts).settled(_ROUGH_TOLERANCE)[:, 0]
+            test = self._responses.among(pool.tested[places])
+            test = test._replace(trials=test.trials * is_real)
+            for part in slices(len(blocks), _BATCH_CELLS // max(Q.shape[1] ** 2, places.shape[1])):
+                moves = np.arange(part.start, part.stop)
+                found = self._tested(newton(models, moves, starts), models, moves, places, test)
+                losses[sets, part], errors[sets, part] = found
+        # A set whose loss is next to nothing is judged by the others.
+        usual = np.nanmax(losses, axis=0, initial=0) / len(losses)
+        return np.where(errors * growths < _MOST_ERROR * np.maximum(losses, usual), losses, np.nan)
+
+    def _tested(
+        self, newton: Newton, models: Models, moves: Ints, places: Ints, test: Responses
+    ) -> tuple[Floats, Floats]:
+        """By set and move, the test rows' deviance, and about how far rounding moves it."""
+        y, trials, _, offset = (part[:, None] for part in test)
+        eta = models.on_test_rows(newton.settled(_TOLERANCE), moves, places) + offset
+        units = self._likelihood.unit_deviances(y, eta)
+        scores, information = self._likelihood.derivatives(y, eta, trials)
+        from_fit = newton.rounding(models.test_gradients(scores, moves, places))
+        from_sums = EPS * (np.abs(scores * eta) + information * self._likelihood.is_canonical).sum(axis=2)
+        return (units * trials).sum(axis=2), 2 * (from_fit + from_sums)
 
 
-def _orthogonalised(train: Floats, test: Floats, Q: Floats, Qtest: Floats) -> tuple[Floats, Floats]:
-    """Candidates as rows, less their fit on Q and of length 1; NaN where too little is left."""
-    A, centre = centred(train)
-    coefficients = A.T @ Q
-    extra, extra_test = A.T - coefficients @ Q.T, centre.removed_from(test).T - coefficients @ Qtest.T
-    lengths = np.sqrt(np.einsum("ij,ij->i", extra, extra))
-    magnitudes = np.sqrt(np.einsum("ij,ij->j", A, A)) + 1e-7 * np.abs(centre.rough) * len(A) ** 0.5
-    lengths[lengths * _MOST_GROWTH <= magnitudes + SMALLEST_LENGTH] = np.nan
-    return extra / lengths[:, None], extra_test / lengths[:, None]
+def _magnitudes(X: Floats) -> Floats:
+    """What the rounding of each column is in proportion to."""
+    means = X.sum(axis=0) / len(X)
+    return np.asarray(
+        column_lengths(X - means) + _OFFSET_SHARE * len(X) ** 0.5 * np.abs(means) + SMALLEST_LENGTH
+    )
 
 
-class _Newton:
-    def __init__(self, sample: Sample, start: Fit) -> None:
-        self._sample, self._start = sample, start
-        Q = sample.Q
-        self._upper = np.triu_indices(Q.shape[1])
-        fits = len(Q) * len(self._upper[0]) <= _MOST_PAIR_CELLS
-        self._pairs = Q.T[self._upper[0]] * Q.T[self._upper[1]] if fits else None
+def _orthonormalised(X: Floats, pool: Pool, blocks: Ints, shared: Columns) -> tuple[Floats, Floats, Floats]:
+    """Each block's columns on the pool's rows and on its test rows, by Gram and Schmidt; and their growth.
 
-    def settled(self, extra: Floats | None = None, constraints: Floats | None = None) -> Floats:
-        """The coefficients with one extra column each, or held to `constraints @ b = 0`; NaN if unsure."""
-        model, Q = self._sample.model, self._sample.Q
-        per_candidate = extra if extra is not None else constraints
-        assert per_candidate is not None
-        shared = Q.shape[1]
-        current = np.zeros((len(per_candidate), shared + (extra is not None)))
-        current[:, :shared] = self._start.coordinates
-        result = np.full(current.shape, np.nan)
-        active = np.arange(len(current))
-        eta, mu = self._start.eta[None], self._start.mu[None]
-        before = np.zeros(len(current))
-        for number in range(_MOST_STEPS):
-            information, scores = model.working(eta, mu, self._sample.y, self._sample.weights)
-            scores *= information
-            hessians, gradients = np.empty((*current.shape, current.shape[1])), np.empty(current.shape)
-            hessians[:, :shared, :shared], gradients[:, :shared] = self._hessians(information), scores @ Q
-            if extra is not None:
-                weighted = information * per_candidate
-                hessians[:, -1, :-1] = hessians[:, :-1, -1] = weighted @ Q
-                hessians[:, -1, -1] = np.einsum("ij,ij->i", weighted, per_candidate)
-                gradients[:, -1] = np.einsum("ij,ij->i", scores, per_candidate)
-            inverse = inverses(hessians)
-            steps = (inverse @ gradients[:, :, None])[:, :, 0]
-            if constraints is not None:
-                push = (inverse @ per_candidate[:, :, None])[:, :, 0]
-                steps -= (
-                    push
-                    * (((current + steps) * per_candidate).sum(axis=1) / (push * per_candidate).sum(axis=1))[
-                        :, None
-                    ]
-                )
-            current += steps
-            length = np.abs(steps).max(axis=1) / (np.abs(current).max(axis=1) + 1e-300)
-            # The next step would shrink at least as much again.
-            done = length * np.minimum(length / before, 1) < 1e-12 if number else length < 1e-12
-            inside = (
-                (mu.min(axis=1) > model.family.bounds[0]) & (mu.max(axis=1) < model.family.bounds[1])
-            ) & np.isfinite(length)
-            result[active[done & inside]] = current[done & inside]
-            going = ~done & inside & ((length < 0.8 * before) | (number < 8))
-            if not going.any():
-                break
-            before = length
-            if not going.all():
-                active, current, per_candidate, before = (
-                    active[going],
-                    current[going],
-                    per_candidate[going],
-                    length[going],
-                )
-            eta = current[:, :shared] @ Q.T
-            if extra is not None:
-                eta += current[:, -1:] * per_candidate
-            mu = model.mean(eta)
-        return result
-
-    def _hessians(self, information: Floats) -> Floats:
-        Q = self._sample.Q
-        if self._pairs is None:
-            return np.array([(rooted := Q * np.sqrt(weights)[:, None]).T @ rooted for weights in information])
-        hessians = np.empty((len(information), Q.shape[1], Q.shape[1]))
-        rows, columns = self._upper
-        hessians[:, rows, columns] = hessians[:, columns, rows] = information @ self._pairs.T
-        return hessians
+    The axes are move, column and row. A block of which too little is left becomes NaN.
+    """
+    taken, count = X.T[blocks.ravel()], len(pool.rows)
+    both = taken.take(np.append(pool.rows, pool.tested), axis=1)
+    magnitudes = _magnitudes(both[:, :count].T).reshape(blocks.shape)
+    both -= both[:, :count].mean(axis=1, keepdims=True)
+    both -= both[:, :count] @ shared.train @ np.vstack([shared.train, shared.test]).T
+    both, growths = both.reshape(*blocks.shape, -1), np.ones(len(blocks))
+    for depth in range(blocks.shape[1]):
+        column, later = both[:, depth], both[:, depth + 1 :]
+        lengths = np.sqrt(np.einsum("ij,ij->i", column[:, :count], column[:, :count]))
+        growths = np.maximum(growths, magnitudes[:, depth] / lengths)
+        column /= np.where(growths < _MOST_GROWTH, lengths, np.nan)[:, None]
+        later -= later[..., :count] @ column[:, :count, None] * column[:, None]
+    return np.ascontiguousarray(both[..., :count]), both[..., count:], growths

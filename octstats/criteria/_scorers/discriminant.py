@@ -1,184 +1,138 @@
-"""The fast scorer of the Gaussian discriminants: scatter downdates, for many sets at once."""
+"""The fast scorer of the discriminants with full covariances: all sets and all moves of a step at once.
 
-from dataclasses import dataclass
+A set's covariance C comes from its pool's sums of products less those of its test rows, and `precision.py`
+says how a move changes its inverse W W'.
+
+If some class is exactly flat in a direction, the plain call raises the eigenvalues of each C, relative to the
+covariance T of all classes, to a floor f. Here C + f T stands in for that. An eigenvalue v becomes v + f and
+not max(v, f), which is the same if p = f / (v + f) is near 0 or near 1. The p are the eigenvalues of
+F = f W'TW. So the trace of F counts the flat directions, and the models differ by about that of F - F^2.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
-from ..._core.partition import Splits, slices
-from ..._models.basis import SMALLEST_LENGTH, centred, inverses
-from ..._models.discriminant import Kind
-from .base import FoldScorer, Problem
+from ..._core.partition import slices
+from ..._models.covariance import VARIANCE_FLOOR
+from ..._models.discriminant import Gaussian
+from .base import Problem
+from .class_rows import BATCH_CELLS, STORED_VARIANCE, ClassRows, count_errors, prior_costs
+from .on_basis import FullRankScorer
+from .pools import Pool
+from .precision import Layout, Update, product
 
-_BATCH_CELLS = 2**18
-_MOST_INFLATION = 1e6
-
-
-@dataclass(frozen=True)
-class _Batch:
-    """Sets that share their work. Each trains on `pool`, less its test rows if `downdates`."""
-
-    sets: Ints
-    pool: Ints
-    downdates: bool
-    tests: Ints
-    """Shape (sets, rows), padded."""
-    real: Mask
+# The most that columns which are not coarse may add to a flat direction that is to count as exactly flat.
+_MOST_FINE_PART = 1e-3
+# While p (1 - p) is small, the floor and the ridge differ, relatively, by less than this times it.
+_RIDGE_ERROR = 4
 
 
-def _batches(repetitions: list[Splits], most_rows: int) -> list[_Batch]:
-    batches, first = [], 0
-    for splits in repetitions:
-        pool, sizes = splits.pool, splits.test_sizes
-        pool_rows = None if pool is None else pool.nonzero()[0]
-        waiting = np.argsort(-sizes, kind="stable")
-        while len(waiting):
-            longest = int(sizes[waiting[0]])
-            sets, waiting = np.split(waiting, [1 if pool is None else max(most_rows // max(longest, 8), 1)])
-            real = np.arange(longest) < sizes[sets, None]
-            tests = np.zeros(real.shape, dtype=np.intp)
-            tests[real] = np.concatenate([splits.test_rows(index) for index in sets.tolist()])
-            rows = splits.train_rows(sets[0]) if pool_rows is None else pool_rows
-            batches.append(_Batch(first + sets, rows, pool is not None, tests, real))
-        first += len(splits)
-    return batches
+class _Sums(NamedTuple):
+    """By set: each class's count and column sums, and the products of each group that shares a covariance."""
+
+    counts: Floats
+    totals: Floats
+    products: Floats
 
 
-class DiscriminantScorer(FoldScorer):
-    def __init__(self, problem: Problem, kind: Kind, prior: Floats | None) -> None:
-        self._problem, self._kind, self._prior = problem, kind, prior
-        self._codes: Ints = problem.y
-        self._classes = np.arange(self._codes.max() + 1)
-        with np.errstate(all="ignore"):
-            X, centre = centred(problem.X)
-            spread = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
-            # NaN for a column that is constant, or so nearly that the plain call may leave it out.
-            X /= np.where(spread > 1e-9 * np.abs(centre.rough) + SMALLEST_LENGTH, spread, np.nan)
-            members = self._codes == self._classes[:, None]
-            self._class_means = members @ X / np.maximum(members.sum(axis=1), 1)[:, None]
-        self._within = np.subtract(X, self._class_means[self._codes], order="C")
-        rows = _BATCH_CELLS // (len(self._classes) * max(X.shape[1], 1))
-        self._batches = _batches(list(problem.validation.repetitions), rows)
+class DiscriminantScorer(FullRankScorer):
+    def __init__(self, problem: Problem, learner: Gaussian, prior: Floats | None) -> None:
+        super().__init__(problem)
+        self._learner = replace(learner, prior=prior)
+        self._data = ClassRows(problem.X, problem.y)
+        self.spare_rows = len(self._data.classes)
 
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        chosen = selected.nonzero()[0]
-        adding = not selected[candidates[0]]
-        columns = np.append(chosen, candidates) if adding else chosen
-        within, class_means = self._within.take(columns, axis=1), self._class_means[:, columns]
-        shared = 0 if self._kind.diagonal else len(chosen)
-        losses = np.empty((len(self._problem.validation.test_sizes), len(candidates)))
-        pool = None
-        whole: Floats = np.empty(0)
+    def plain_fit(self, X: Floats, rows: Ints) -> Callable[[Floats, Ints], float]:
+        fit, y = self._learner.fit(X, self.problem.y[rows]), self.problem.y
+        return lambda test, tested: float(np.count_nonzero(fit.predict(test) != y[tested]))
 
-        def rate(batch: _Batch) -> None:
-            nonlocal pool, whole
-            if batch.pool is not pool:
-                pool = batch.pool
-                chunks = (pool[None, part] for part in slices(len(pool), _BATCH_CELLS // len(columns)))
-                whole = reduce(
-                    np.add, (self._sums(within[rows], self._codes[rows], shared) for rows in chunks)
-                )
-            rows, codes = within[batch.tests], self._codes[batch.tests]
-            sums = (
-                whole - self._sums(rows, np.where(batch.real, codes, -1), shared)
-                if batch.downdates
-                else whole
+    def pool_losses(self, pool: Pool, selected: Mask, blocks: Ints) -> Floats:
+        data, chosen, adding = self._data, selected.nonzero()[0], not selected[blocks[0, 0]]
+        columns = np.append(chosen, blocks) if adding else chosen
+        layout = Layout(len(chosen), len(blocks) * adding, blocks.shape[1])
+        within, removed = data.within.take(columns, axis=1), None if adding else chosen.searchsorted(blocks)
+        # A row takes up its costs, or the products of its blocks; a set, a row for each selected column.
+        most_rows = BATCH_CELLS // (max(len(data.classes), layout.depth) * len(columns))
+        parts = (pool.rows[None, part] for part in slices(len(pool.rows), most_rows))
+        each = (self._sums(layout, within[rows], data.codes[rows]) for rows in parts)
+        whole = reduce(lambda first, second: _Sums(*map(np.add, first, second)), each)
+        losses = np.empty((len(pool.sizes), len(blocks)))
+        for sets, places, is_real in pool.batches(most_rows, len(chosen)):
+            rows, codes = within[pool.tested[places]], data.codes[pool.tested[places]]
+            sums = whole
+            if pool.holds_out:
+                sums = _Sums(*map(np.subtract, whole, self._sums(layout, rows, np.where(is_real, codes, -1))))
+            shifts = sums.totals / np.maximum(sums.counts, 1)
+            means, freedom = shifts + data.means[:, columns], self._groups(np.maximum(sums.counts - 1, 0))
+            covariances, ridge = self._covariances(layout, sums, shifts, means, freedom)
+            update = Update(layout, covariances + ridge, removed)
+            F, moved = update.whitened(ridge)
+
+            # Rounding is in proportion to what was summed, and the precisions magnify it.
+            scales = whole.products[..., layout.diagonal] / freedom.clip(1) + data.least_scales[columns]
+            errors = data.rounding * (np.maximum(*update.traces(scales)) + 1 / STORED_VARIANCE)
+            errors += _RIDGE_ERROR * (_blur(F)[..., None] + _blur(moved))
+            distances, subtracted = update.distances(rows + data.means[:, columns][codes], means)
+            uses_density = self._learner.kind.uses_density
+            handicaps = (
+                prior_costs(sums.counts, self._learner.prior, uses_density)
+                + update.log_volumes * uses_density
             )
-            errors = self._errors(
-                sums, rows + class_means[codes], class_means, codes, batch.real, len(chosen), adding
-            )
-            losses[batch.sets] = errors if adding else errors[:, np.searchsorted(chosen, candidates)]
+            found = count_errors(distances, handicaps, codes, is_real, errors, data.rounding * subtracted)
 
-        self._problem.run(rate, self._batches)
+            flats = F.trace(0, 2, 3)[..., None] + moved.trace(0, 3, 4) * (1 if adding else -1)
+            if (is_flat := flats > 1 / 2).any():
+                is_exact = self._is_exact(update, ridge[..., layout.diagonal], freedom, columns)
+                is_singular = (is_flat & is_exact).any(axis=1)
+                found[is_flat.any(axis=1) & ~is_singular] = np.nan
+                # With one class there is nothing to fit, and so nothing to refuse.
+                found[is_singular & ((sums.counts > 0).sum(axis=1) > 1) & self._learner.strict] = np.inf
+            losses[sets] = found
         return losses
 
-    def _sums(self, rows: Floats, codes: Ints, shared: int) -> Floats:
-        """By set and class: products with the first `shared` columns, sums, sums of squares, and counts."""
-        sets, length, width = rows.shape
-        members = (codes[:, None] == self._classes[:, None]).astype(float)
-        sums = np.empty((sets, len(self._classes), shared + 3, width))
-        weights = np.concatenate([rows[:, :, :shared].transpose(0, 2, 1), np.ones((sets, 1, length))], axis=1)
-        left = (members[:, :, None] * weights[:, None]).reshape(sets, -1, length)
-        sums[:, :, :-2] = (left @ rows).reshape(sets, -1, shared + 1, width)
-        sums[:, :, -2] = members @ np.square(rows)
-        sums[:, :, -1] = members.sum(axis=2, keepdims=True)
-        return sums
+    def _groups(self, by_class: Floats) -> Floats:
+        """The classes that share a covariance, summed."""
+        return by_class.sum(axis=1, keepdims=True) if self._learner.kind.pooled else by_class
 
-    def _covariances(self, sums: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """Counts, means, the shared columns' covariances with all, and variances."""
-        counts, totals = sums[:, :, -1, :1], sums[:, :, -3]
-        means = totals / np.maximum(counts, 1)
-        shared = sums.shape[2] - 3
-        scatter = sums[:, :, :-3] - totals[:, :, :shared, None] * means[:, :, None]
-        squares = sums[:, :, -2] - totals * means
-        freedom = np.maximum(counts - 1, 0)
-        if self._kind.pooled:
-            scatter, squares, freedom = (
-                part.sum(axis=1, keepdims=True) for part in (scatter, squares, freedom)
-            )
-        else:
-            absent = counts[:, :, 0] == 0
-            scatter[absent], squares[absent], freedom[absent] = np.eye(*scatter.shape[2:]), 1, 1
-        freedom = np.where(freedom > 0, freedom, np.nan)
-        return counts, means, scatter / freedom[..., None], squares / freedom
+    def _sums(self, layout: Layout, rows: Floats, codes: Ints) -> _Sums:
+        members = self._data.members(codes)
+        return _Sums(
+            members.sum(axis=2, keepdims=True), members @ rows, layout.products(rows, self._groups(members))
+        )
 
-    def _errors(
-        self,
-        sums: Floats,
-        rows: Floats,
-        class_means: Floats,
-        codes: Ints,
-        real: Mask,
-        size: int,
-        adding: bool,
-    ) -> Floats:
-        counts, means, covariances, variances = self._covariances(sums)
-        means = (means + class_means)[:, :, None]
-        precisions: Floats
-        duals: Floats
-        gaps = rows[:, None, :, :size] - means[..., :size]
-        if self._kind.diagonal:
-            precisions = 1 / variances[..., :size]
-            duals, volume = gaps * precisions[:, :, None], np.log(variances[..., :size]).sum(axis=2)
-        else:
-            inverse = inverses(covariances[..., :size])
-            precisions = inverse.diagonal(0, 2, 3)
-            duals, volume = gaps @ inverse, np.linalg.slogdet(covariances[..., :size])[1]
-        base = np.einsum("ijkl,ijkl->ijk", duals, gaps)[..., None]
-        inflation = np.where(precisions > 0, precisions, np.inf).sum(axis=2, keepdims=True) + 1
+    def _covariances(
+        self, layout: Layout, sums: _Sums, shifts: Floats, means: Floats, freedom: Floats
+    ) -> tuple[Floats, Floats]:
+        """By set and group, C and f T. A class without training rows is given T."""
+        counts, weights = sums.counts, sums.counts.swapaxes(1, 2)
+        scatter = sums.products - layout.products(shifts, self._groups(counts * np.eye(counts.shape[1])))
+        everyone = counts.sum(axis=1, keepdims=True)
+        between = layout.products(means - weights @ means / everyone, weights)
+        total = (scatter.sum(axis=1, keepdims=True) + between) / everyone
+        covariances = np.where(self._groups(counts) > 0, scatter / freedom.clip(1), total)
+        if gamma := self._learner.gamma:
+            variances = covariances[..., layout.diagonal]
+            covariances *= 1 - gamma
+            covariances[..., layout.diagonal] = variances
+        return covariances, VARIANCE_FLOOR * total
 
-        if adding:
-            costs: Floats = rows[:, None, :, size:] - means[..., size:]
-            left = variances[..., size:]
-            growth: Floats | float = 1
-            if size and not self._kind.diagonal:
-                slopes = inverse @ covariances[..., size:]
-                costs -= gaps @ slopes
-                left = left - np.einsum("ijkl,ijkl->ijl", slopes, covariances[..., size:])
-                growth = 1 + np.einsum("ijkl,ijkl->ijl", slopes, slopes)
-            inflation = inflation + np.where(left > 0, growth / left, np.inf)
-        else:
-            costs, left = duals, precisions
-        costs *= costs
-        costs *= ((1 if adding else -1) / left)[:, :, None]
-        costs += base
-        handicap: Floats = np.where(counts > 0, 0, np.inf)
-        if self._kind.uses_density:
-            shares = counts if self._prior is None else self._prior[:, None]
-            handicap = handicap + volume[..., None] + np.log(left) - 2 * np.log(shares)
-        costs += handicap[:, :, None]
+    def _is_exact(self, update: Update, floors: Floats, freedom: Floats, columns: Ints) -> Mask:
+        """By set, group and move: whether what is flat is exactly so, and not just nearly.
 
-        own_class = (np.arange(len(codes))[:, None], codes, np.arange(codes.shape[1]))
-        own = costs[own_class]
-        costs[own_class] = np.inf
-        margins = costs.min(axis=1)
-        margins -= own
-        margins[~real] = np.inf
-        inflation = inflation.max(axis=1)
-        # The costs that compete are no larger than the base cost and the row's own, together.
-        own = np.minimum(np.abs(own, out=own), 1e100, out=own)
-        own += base.max(axis=1) + 100
-        closest = (np.abs(margins) / own).min(axis=1)
-        sound = (inflation < _MOST_INFLATION) & (closest > 1e-13 * inflation)
-        return np.where(sound, (margins < 0).sum(axis=1), np.nan)
+        It is if the group has too few rows, or if the flat directions lie in coarse columns. A covariance
+        that is shrunk to its diagonal has a floor of another kind.
+        """
+        is_fine = self._groups(1.0 - self._data.is_coarse[None, :-1, columns]) > 0
+        fine_part = np.abs(update.traces(floors * is_fine)[1])
+        return ((freedom < update.size) | (fine_part < _MOST_FINE_PART)) & (not self._learner.gamma)
+
+
+def _blur(F: Floats) -> Floats:
+    """At least the sum of the sizes of the eigenvalues of F - F^2."""
+    gaps = F - product(F, F)
+    return np.asarray(np.sqrt(F.shape[-1] * np.einsum("...ij,...ij->...", gaps, gaps)))

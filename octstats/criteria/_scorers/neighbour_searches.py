@@ -6,7 +6,6 @@ of the list are the true ones if the next of the list, and the bound, lie beyond
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,12 +20,13 @@ from ..._models.neighbours import (
     smallest,
     tree_query,
 )
-from ..._search.moves import Moves
 from .pools import Pool
 
 # In single precision (u = 2^-24), D = base + (x - q)^2 errs by a few u D, and by 4 u |q| sqrt(D) from storing
 # x and q. Twice that is less than this times (D + q^2).
 _SINGLE_ERROR = 2.0**-20
+# A sum that is larger may have overflowed on its way.
+_SINGLE_LARGEST = 1e37
 # Whole numbers below this are exact in single precision, so their ties are real ones.
 _SINGLE_EXACT = 2**24
 # The distances that are held at once, from some test rows to all training rows.
@@ -120,15 +120,16 @@ def _lowest(distances: Floats, k: int) -> tuple[Ints, Floats]:
 
 
 def swept_votes(
-    chosen: Rows, moved: Rows, moves: Moves, adding: bool, largest: Floats, classes: Ints, k: int
+    chosen: Rows, moved: Rows, adding: bool, largest: Floats, classes: Ints, k: int
 ) -> tuple[Ints, Mask]:
     """By move and test row, the vote of the k nearest and whether it is unsure.
 
     Squared distances add up by column, so all moves share a base. New columns only add distance, so the rows
     that are nearest now usually hold the new neighbours. The other queries, and removals, try every row.
     `largest` bounds each move's distances if they are whole numbers, and is otherwise infinite.
+    `moved` holds the first column of each move, then the second of each, and so on.
     """
-    shape = len(moves), len(moved.test)
+    shape = len(largest), len(moved.test)
     predicted, is_unsure = np.empty(shape, dtype=np.intp), np.empty(shape, dtype=bool)
     columns = np.ascontiguousarray(moved.train.T, dtype=np.float32)
     powers = np.vstack([np.ones(len(classes)), chosen.train.T, np.square(chosen.train.T)])
@@ -137,17 +138,17 @@ def swept_votes(
     # Sorting is quickest at a power of 2.
     length = 1 << round(math.log2(_SHORTLIST_FACTOR * math.sqrt((k + 1) * len(classes))))
     prunes = adding and chosen.train.size and length <= _LONGEST_SHORTLIST * len(classes)
-    for tests in slices(shape[1], _BASE_CELLS // max(len(classes), len(moves) * k // 4)):
+    for tests in slices(shape[1], _BASE_CELLS // max(len(classes), len(largest) * k // 4)):
         base, base_error = _base(chosen, powers, tests)
         test, weights = moved.test[tests], moved.weights_of(tests)
-        sizes = np.add.reduceat(weights * (test * test + widest * widest), moves.bounds[:-1], axis=1)
+        sizes = (weights * (test * test + widest * widest)).reshape(len(test), -1, len(largest)).sum(axis=1)
         roots = None if moved.weights is None else np.sqrt(weights.T).astype(np.float32)
-        error = _SINGLE_ERROR * sizes.T + base_error
-        sweep = _Sweep(base, columns, test.T.astype(np.float32), roots, moves, error, k)
+        error = np.where(sizes.T < _SINGLE_LARGEST, _SINGLE_ERROR * sizes.T + base_error, np.inf)
+        sweep = _Sweep(base, columns, test.T.astype(np.float32), roots, error, k)
         if prunes:
             sweep.add_among_nearest(length)
         sweep.try_all(np.add if adding else np.subtract)
-        predicted[:, tests] = majority(classes.take(sweep.places).reshape(k, -1).T).reshape(len(moves), -1)
+        predicted[:, tests] = majority(classes.take(sweep.places).reshape(k, -1).T).reshape(len(largest), -1)
         is_unsure[:, tests] = sweep.is_unsure
     return predicted, is_unsure & (largest >= _SINGLE_EXACT)[:, None]
 
@@ -170,12 +171,11 @@ class _Sweep:
         train: Floats,
         test: Floats,
         roots: Floats | None,
-        moves: Moves,
         error: Floats,
         k: int,
     ) -> None:
         self._base, self._train, self._test, self._roots = base, train, test, roots
-        self._moves, self._error, self._k = moves, error, k
+        self._error, self._k = error, k
         self.places: Ints = np.empty((k, *error.shape), dtype=np.intp)
         self.is_unsure = np.ones(error.shape, dtype=bool)
 
@@ -188,7 +188,7 @@ class _Sweep:
         return gaps
 
     def add_among_nearest(self, length: int) -> None:
-        k, moves = self._k, self._moves
+        k, moves = self._k, len(self._error)
         listed, values = _lowest(self._base.copy(), length + 1)
         listed, bounds = listed[:length].T.astype(np.intp, order="C"), values[length]
         base = np.take_along_axis(self._base, listed, 1)
@@ -196,10 +196,8 @@ class _Sweep:
         values = np.empty(found.shape, dtype=np.float32)
         for rows in slices(len(listed), 2 * BLOCK // (length * len(self._train))):
             distances = self._squared(self._train.take(listed[rows], axis=1), (slice(None), rows))
-            if not moves.are_singles:
-                distances = np.array(
-                    [distances[start:end].sum(axis=0) for start, end in pairwise(moves.bounds)]
-                )
+            if len(distances) > moves:
+                distances = distances.reshape(-1, moves, *distances.shape[1:]).sum(axis=0)
             distances += base[rows]
             found[:, :, rows], values[:, :, rows] = _lowest(distances, k + 1)
         self.places = listed.take(found[:k] + length * np.arange(len(listed)))
@@ -208,19 +206,17 @@ class _Sweep:
 
     def try_all(self, join: np.ufunc) -> None:
         """For the queries that are still unsure. Of equal distances, this takes the earlier row."""
-        k, moves = self._k, self._moves
-        for size in np.unique(moves.sizes).tolist():
-            which, rows = (self.is_unsure & (moves.sizes == size)[:, None]).nonzero()
-            for part in slices(len(rows), 2 * BLOCK // self._base.shape[1]):
-                move, row = which[part], rows[part]
-                distances = self._base.take(row, axis=0)
-                for column in moves.bounds[move] + np.arange(size)[:, None]:
-                    join(
-                        distances,
-                        self._squared(self._train.take(column, axis=0), (column, row)),
-                        out=distances,
-                    )
-                found, values = smallest(distances, k + 1)
-                self.places[:, move, row] = found[:, :k].T
-                margins = values[:, k] * (1 - size * _SINGLE_ERROR) - values[:, k - 1]
-                self.is_unsure[move, row] = ~(margins > self._error[move, row])
+        k, moves = self._k, len(self._error)
+        firsts, (which, rows) = range(0, len(self._train), moves), self.is_unsure.nonzero()
+        for part in slices(len(rows), 2 * BLOCK // self._base.shape[1]):
+            move, row = which[part], rows[part]
+            distances = self._base.take(row, axis=0)
+            for first in firsts:
+                terms = self._squared(self._train.take(first + move, axis=0), (first + move, row))
+                join(distances, terms, out=distances)
+            found, values = smallest(distances, k + 1)
+            self.places[:, move, row] = found[:, :k].T
+            margins = (
+                values[:, k].clip(max=_SINGLE_LARGEST) * (1 - len(firsts) * _SINGLE_ERROR) - values[:, k - 1]
+            )
+            self.is_unsure[move, row] = ~(margins > self._error[move, row])

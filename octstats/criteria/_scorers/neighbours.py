@@ -4,13 +4,12 @@ A query is a test row and a move. Quick, rough searches (`neighbour_searches`) s
 step. Where the k-th and the next neighbour are too close to tell apart, the plain call's own search decides.
 """
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
-from ..._core.partition import slices
 from ..._models.neighbours import (
     inverse_variances,
     majority,
@@ -19,13 +18,13 @@ from ..._models.neighbours import (
     squared_distances,
     tree_pays,
 )
-from ..._search.moves import Moves, changed
-from .base import FoldScorer, Problem
+from ..._search.moves import changed
+from .base import Problem
 from .neighbour_searches import Rows, listed_nearest, swept_votes
-from .pools import Pool, pools_of
+from .pools import Pool, PoolScorer
 
-# The most cells of X, or of results, that are taken out for one batch of moves.
-_BATCH_CELLS = 2**21
+# The most distances that are found at once by their definition, and the most weights that are remembered.
+_MOST_DISTANCES, _MOST_WEIGHTS = 2**18, 2**21
 # From this many rows, sorting each single column beats trying every row.
 _SORTING_PAYS = 300
 # A sweep shares its work among its moves, so a tree needs this many times the rows to beat it.
@@ -36,81 +35,59 @@ _FEW_MOVES = 3
 _LEAST_SHARE_LEFT = 0.05
 
 
-class KnnScorer(FoldScorer):
+class KnnScorer(PoolScorer):
     def __init__(self, problem: Problem, k: int, standardize: bool) -> None:
-        self._problem, self._k, self._standardize = problem, k, standardize
-        self._pools = pools_of(problem.validation)
+        super().__init__(problem)
+        self._k, self._standardize = k, standardize
         X = problem.X
         # The middle value of a column takes off its offset, and leaves whole numbers whole.
         self._middles = np.partition(X, len(X) // 2, axis=0)[len(X) // 2].copy()
         is_whole = (np.rint(X) == X).all(axis=0) & (not standardize)
         self._whole_ranges = np.where(is_whole, np.ptp(X, axis=0), np.inf)
 
-        @lru_cache(max(_BATCH_CELLS // max(X.shape[1], 1), 1))
+        @lru_cache(max(_MOST_WEIGHTS // max(X.shape[1], 1), 1))
         def exact_weights(pool: Pool, index: int) -> Floats:
             return inverse_variances(X[pool.train_rows(index)])
 
         self._exact_weights = exact_weights
 
-    def losses(self, selected: Mask) -> Floats | None:
-        if not selected.any():
-            return None
-        return np.concatenate(self._problem.run(partial(self._errors_of, selected), self._pools))
-
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        return self.block_losses(selected, Moves.singles(candidates))
-
-    def block_losses(self, selected: Mask, blocks: Moves) -> Floats:
-        losses = np.empty((len(self._problem.validation), len(blocks)))
-        cells = len(self._problem.X) * int(blocks.sizes.max())
-
-        def rate(task: tuple[Pool, slice]) -> None:
-            pool, part = task
-            is_taken = np.zeros(len(blocks), dtype=bool)
-            is_taken[part] = True
-            losses[pool.numbers, part] = self._step(pool, selected, blocks.among(is_taken))
-
-        parts = slices(len(blocks), max(_BATCH_CELLS // cells, 4 * _FEW_MOVES))
-        self._problem.run(rate, [(pool, part) for pool in self._pools for part in parts])
-        return losses
-
-    def _step(self, pool: Pool, selected: Mask, moves: Moves) -> Floats:
-        """The errors of each set after each move."""
-        adding, chosen = not selected[moves.firsts[0]], selected.nonzero()[0]
-        width = len(chosen) + int(moves.sizes.max()) * (1 if adding else -1)
+    def pool_losses(self, pool: Pool, selected: Mask, blocks: Ints) -> Floats:
+        adding, chosen = not selected[blocks[0, 0]], selected.nonzero()[0]
+        width = len(chosen) + blocks.shape[1] * (1 if adding else -1)
         if (
-            len(moves) < _FEW_MOVES
+            len(blocks) < _FEW_MOVES
             or self._k >= len(pool.rows)
             or (width <= 1 and len(pool.rows) >= _SORTING_PAYS)
             or tree_pays(len(pool.rows) / _SWEEP_ADVANTAGE, len(pool.tested), width)
         ):
-            return np.column_stack([self._errors_of(changed(selected, move), pool) for move in moves])
+            return np.column_stack(
+                [self.selection_losses(pool, changed(selected, block)) for block in blocks]
+            )
         squares = np.square(self._whole_ranges)
-        largest = squares[chosen].sum() + np.add.reduceat(squares[moves.columns], moves.bounds[:-1])
-        rows = self._rows(pool, chosen), self._rows(pool, moves.columns)
-        predicted, unsure = swept_votes(*rows, moves, adding, largest, self._problem.y[pool.rows], self._k)
+        largest = squares[chosen].sum() + squares[blocks].sum(axis=1)
+        rows = self._rows(pool, chosen), self._rows(pool, blocks.T.ravel())
+        predicted, unsure = swept_votes(*rows, adding, largest, self.problem.y[pool.rows], self._k)
         for place in np.flatnonzero(unsure.any(axis=1)).tolist():
             again = unsure[place].nonzero()[0]
-            predicted[place, again] = self._by_definition(pool, changed(selected, moves[place]), again)
+            predicted[place, again] = self._by_definition(pool, changed(selected, blocks[place]), again)
         return self._errors(pool, predicted).T
 
-    def _errors_of(self, selected: Mask, pool: Pool) -> Floats:
-        """The errors of each set with one selection."""
+    def selection_losses(self, pool: Pool, selected: Mask) -> Floats:
         columns, unsure = selected.nonzero()[0], np.arange(len(pool.tested))
         predicted: Ints = np.empty(len(unsure), dtype=np.intp)
         if len(columns) == 1 or (pool.holds_out and tree_pays(len(pool.rows), len(unsure), len(columns))):
             places, is_unsure = listed_nearest(self._rows(pool, columns), self._k)
-            predicted, unsure = majority(self._problem.y[pool.rows[places]]), unsure[is_unsure]
+            predicted, unsure = majority(self.problem.y[pool.rows[places]]), unsure[is_unsure]
         if len(unsure):
             predicted[unsure] = self._by_definition(pool, selected, unsure)
         return self._errors(pool, predicted)
 
     def _errors(self, pool: Pool, predicted: Ints) -> Floats:
-        return np.add.reduceat(predicted != self._problem.y[pool.tested], pool.starts, axis=-1, dtype=float)
+        return np.add.reduceat(predicted != self.problem.y[pool.tested], pool.starts, axis=-1, dtype=float)
 
     def _by_definition(self, pool: Pool, selected: Mask, queries: Ints) -> Ints:
         """What the plain call predicts for these of the pool's test rows, ties and all."""
-        X, k = self._problem.X[:, selected], self._k
+        X, k = self.problem.X[:, selected], self._k
         tested, testers = pool.tested[queries], pool.testers[queries]
         ends = [0, *(np.flatnonzero(testers[1:] != testers[:-1]) + 1).tolist(), len(queries)]
         runs = [(int(testers[start]), slice(start, end)) for start, end in pairwise(ends)]
@@ -118,7 +95,7 @@ class KnnScorer(FoldScorer):
         def weights(index: int) -> Floats | None:
             return self._exact_weights(pool, index)[selected] if self._standardize else None
 
-        if len(queries) * len(pool.rows) <= _BATCH_CELLS // 8:
+        if len(queries) * len(pool.rows) <= _MOST_DISTANCES:
             distances, train, test = pool.barriers(queries).astype(float), X[pool.rows], X[tested]
             for index, run in runs if self._standardize else [(0, slice(len(test)))]:
                 distances[run] += squared_distances(test[run], train, weights(index))
@@ -134,10 +111,10 @@ class KnnScorer(FoldScorer):
             for index, run in runs:
                 rows = pool.train_rows(index)
                 neighbours[run] = rows[nearest(X[rows], X[tested[run]], k, weights(index))]
-        return majority(self._problem.y[neighbours])
+        return majority(self.problem.y[neighbours])
 
     def _rows(self, pool: Pool, columns: Ints) -> Rows:
-        X = self._problem.X.take(columns, axis=1)
+        X = self.problem.X.take(columns, axis=1)
         train, test = X[pool.rows] - self._middles[columns], X[pool.tested] - self._middles[columns]
         if not self._standardize:
             return Rows(pool, train, test, None)

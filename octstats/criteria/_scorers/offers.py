@@ -9,8 +9,10 @@ from ..._arrays import Floats, Ints, Mask
 from ..._models.discriminant import Gaussian
 from ..._models.knn import NearestNeighbours
 from ..._models.learner import ModelLearner
+from ..._models.naive_bayes import NaiveBayes
 from ..._search.moves import Moves
 from .base import FoldScorer, Problem
+from .diagonal import DiagonalScorer
 from .discriminant import DiscriminantScorer
 from .neighbours import KnnScorer
 from .on_basis import OnBasis
@@ -24,10 +26,17 @@ NaN if the learner takes that, and a set may lack a class. Its scorer is never a
 
 
 def offer_discriminant(learner: Gaussian, problem: Problem, prior: Floats | None) -> FoldScorer | None:
-    if learner.gamma:
+    if learner.kind.diagonal:
+        return DiagonalScorer(problem, learner.kind.pooled, prior, learner.strict)
+    scorer = DiscriminantScorer(problem, learner, prior)
+    # Shrinking towards the diagonal gives a copy of a column a part of its own.
+    return scorer if learner.gamma else OnBasis(scorer, problem, learner.strict)
+
+
+def offer_naive_bayes(learner: NaiveBayes, problem: Problem, prior: Floats | None) -> FoldScorer | None:
+    if learner.distributions not in ("normal", ("normal",) * problem.X.shape[1]):
         return None
-    scorer = DiscriminantScorer(problem, learner.kind, prior)
-    return scorer if learner.kind.diagonal or learner.strict else OnBasis(scorer, problem)
+    return DiagonalScorer(problem, pooled=False, prior=prior, strict=True)
 
 
 def offer_knn(learner: NearestNeighbours, problem: Problem, prior: Floats | None) -> FoldScorer | None:
@@ -40,6 +49,7 @@ def offer_knn(learner: NearestNeighbours, problem: Problem, prior: Floats | None
 
 OFFERS: dict[type[ModelLearner], Offer] = {
     Gaussian: offer_discriminant,
+    NaiveBayes: offer_naive_bayes,
     NearestNeighbours: offer_knn,
 }
 

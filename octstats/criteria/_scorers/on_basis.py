@@ -1,42 +1,146 @@
-"""Keeps a scorer fast when the selection holds copies, constants or whole one-hot blocks."""
+"""Keeps a scorer fast when columns add no rank: copies, whole one-hot blocks, columns that are mostly zero.
+
+A model that depends only on the span of its columns and an intercept leaves out each column that the earlier
+ones explain on its training rows. In terms of the columns that are kept, a move is a smaller one or none.
+That is worked out once for a pool's rows, and again for each set in which something is still dependent.
+"""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
-from .base import FoldScorer, Problem
-from .residuals import residuals_of
+from ..._search.moves import changed
+from .base import Problem
+from .dependence import Dependence
+from .pools import Pool, PoolScorer
 
 
-class OnBasis(FoldScorer):
-    """For a model that depends only on the span of its columns and an intercept."""
+class FullRankScorer(PoolScorer):
+    """It answers NaN for a set on whose training rows the columns are dependent."""
 
-    def __init__(self, scorer: FoldScorer, problem: Problem) -> None:
-        self._scorer, self._problem = scorer, problem
-        self._may_be_redundant = False
+    spare_rows = 1
+    """With fewer training rows than columns plus these, the model is no longer that of the kept columns."""
 
-    def losses(self, selected: Mask) -> Floats | None:
-        return self._scorer.losses(selected)
+    @abstractmethod
+    def plain_fit(self, X: Floats, rows: Ints) -> Callable[[Floats, Ints], float]:
+        """The plain call's fit to X, which holds these rows, as a function for its loss on others."""
 
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        if not self._may_be_redundant:
-            losses = self._scorer.changed_losses(selected, candidates)
-            self._may_be_redundant = bool(np.isnan(losses).all())
-            if not self._may_be_redundant:
-                return losses
-        X, chosen = self._problem.X, selected.nonzero()[0]
-        losses = np.full((len(self._problem.validation.test_sizes), len(candidates)), np.nan)
-        found = (
-            residuals_of(X[:, chosen], X[:, :0], np.arange(len(chosen)), 0, True)
-            if len(chosen) < len(X)
-            else None
-        )
-        if found is None:
+
+class OnBasis(PoolScorer):
+    def __init__(self, scorer: FullRankScorer, problem: Problem, refuses: bool = False) -> None:
+        """If the model `refuses` dependent columns, their loss is infinite."""
+        super().__init__(problem)
+        self._scorer, self._refuses = scorer, refuses
+        self._expects_dependence = False
+
+    def pool_losses(self, pool: Pool, selected: Mask, blocks: Ints) -> Floats:
+        size = np.count_nonzero(selected) + blocks.shape[1] * (-1 if selected[blocks[0, 0]] else 1)
+        losses, ranks = np.full((len(pool.sizes), len(blocks)), np.nan), np.full(len(blocks), -1)
+        is_narrow = self.problem.validation.train_sizes[pool.numbers] >= size + self._scorer.spare_rows
+        if not is_narrow.any():
             return losses
-        basis = np.zeros_like(selected)
-        basis[chosen[found.kept]] = True
-        changes_span = ~selected[candidates] | np.isin(candidates, chosen[found.kept[~found.involved]])
-        if changes_span.any():
-            losses[:, changes_span] = self._scorer.changed_losses(basis, candidates[changes_span])
-        if not changes_span.all() and (same := self._scorer.losses(basis)) is not None:
-            losses[:, ~changes_span] = same[:, None]
+        if not self._expects_dependence:
+            losses, ranks[:] = self._scorer.pool_losses(pool, selected, blocks), size
+        if self._expects_dependence or np.isnan(losses).any():
+            whole = _Reduction(self._scorer, pool, selected, self._refuses)
+            self._expects_dependence = whole.drops_some
+            ranks = whole.fill_in(losses, blocks, ranks)
+            for index in np.flatnonzero(np.isnan(losses).any(axis=1) & is_narrow & pool.holds_out).tolist():
+                own = _Reduction(self._scorer, pool.only(index), selected, self._refuses, whole)
+                own.fill_in(losses[index : index + 1], blocks, ranks)
+        losses[~is_narrow] = np.nan
         return losses
+
+
+class _Reduction:
+    """A selection, and moves from it, in terms of the columns that add rank on a pool's training rows."""
+
+    def __init__(
+        self,
+        scorer: FullRankScorer,
+        pool: Pool,
+        selected: Mask,
+        refuses: bool,
+        whole: "_Reduction | None" = None,
+    ) -> None:
+        self._scorer, self._pool, self._selected, self._refuses = scorer, pool, selected, refuses
+        self._X, self._whole = scorer.problem.X, whole
+        self._dependence = Dependence(self._X, pool.rows, selected)
+        self._basis = self._dependence.kept
+        self.drops_some = bool((self._basis != selected).any())
+
+    def fill_in(self, losses: Floats, blocks: Ints, tried_ranks: Ints) -> Ints:
+        """Rates the moves that have a NaN, unless they were tried with the same rank. Returns the ranks."""
+        ranks, waiting = tried_ranks.copy(), np.flatnonzero(np.isnan(losses).any(axis=0))
+        if not len(waiting):
+            return ranks
+        rate = self._singles if blocks.shape[1] == 1 else self._blocks
+        ranks[waiting], found = rate(blocks[waiting], tried_ranks[waiting])
+        losses[:, waiting] = np.where(np.isnan(losses[:, waiting]), found, losses[:, waiting])
+        return ranks
+
+    def _singles(self, blocks: Ints, tried_ranks: Ints) -> tuple[Ints, Floats]:
+        columns, adding = blocks[:, 0], not self._selected[blocks[0, 0]]
+        keeps_span, replaced, gaps = self._dependence.effects(columns, adding, self._tested_apart)
+        ranks = np.count_nonzero(self._basis) + ~keeps_span * (1 if adding else -1)
+        losses = np.full((len(self._pool.sizes), len(columns)), np.nan)
+        if self._refuses:
+            losses[:, ranks < np.count_nonzero(self._selected) + (1 if adding else -1)] = np.inf
+        is_open = (ranks != tried_ranks) | self.drops_some & (not adding) & (self._whole is None)
+        is_open &= np.isnan(losses[0])
+        if (is_real := is_open & ~keeps_span).any():
+            losses[:, is_real] = self._scorer.pool_losses(self._pool, self._basis, blocks[is_real])
+        if (is_void := is_open & keeps_span).any():
+            losses[:, is_void] = self._unchanged[:, None]
+        # One column for another of the same span is the same model, but for test rows that lie outside it.
+        for place in np.flatnonzero(is_void & gaps.any(axis=0) & ~np.isnan(losses[0])).tolist():
+            test = self._X[self._pool.tested]
+            test[:, replaced[place]] += gaps[:, place]
+            losses[0, place] = self._plain_fit(test[:, self._basis], self._pool.tested)
+        return ranks, losses
+
+    def _blocks(self, blocks: Ints, tried_ranks: Ints) -> tuple[Ints, Floats]:
+        ranks, losses = tried_ranks.copy(), np.full((len(self._pool.sizes), len(blocks)), np.nan)
+        alike = defaultdict(list)
+        for place, block in enumerate(blocks):
+            kept = Dependence(self._X, self._pool.rows, after := changed(self._selected, block)).kept
+            ranks[place], moved = np.count_nonzero(kept), np.flatnonzero(kept != self._basis)
+            if self._refuses and (kept != after).any():
+                losses[:, place] = np.inf
+            elif ranks[place] == tried_ranks[place] and not self.drops_some:
+                continue
+            elif not len(moved):
+                losses[:, place] = self._unchanged
+            elif kept[moved].all() == kept[moved].any():
+                alike[len(moved), kept[moved[0]]].append((place, moved))
+            else:
+                losses[:, place] = self._scorer.selection_losses(self._pool, kept)
+        for moves in alike.values():
+            places, columns = map(np.array, zip(*moves))
+            losses[:, places] = self._scorer.pool_losses(self._pool, self._basis, columns)
+        return ranks, losses
+
+    @property
+    def _tested_apart(self) -> Ints:
+        return self._pool.tested[:0] if self._pool.holds_out else self._pool.tested
+
+    @cached_property
+    def _plain_fit(self) -> Callable[[Floats, Ints], float]:
+        return self._scorer.plain_fit(self._X[:, self._basis][self._pool.rows], self._pool.rows)
+
+    @cached_property
+    def _unchanged(self) -> Floats:
+        """The losses of the selection itself."""
+        pool, whole = self._pool, self._whole
+        if whole is not None and (whole._basis == self._basis).all():
+            return whole._unchanged[pool.first - whole._pool.first :][:1]
+        if self._basis.any():
+            return self._scorer.selection_losses(pool, self._basis)
+        none, sets = self._X[:, :0], map(pool.only, range(len(pool.sizes)))
+        return np.array(
+            [self._scorer.plain_fit(none[s.rows], s.rows)(none[s.tested], s.tested) for s in sets]
+        )
