@@ -2,18 +2,22 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from .._arrays import EPS, Floats, Ints
-from .._core.data import take_rows
-from .basis import basis_of, column_lengths, rounding_noise
+from .._arrays import EPS, Array, Floats, Ints
+from .._core.errors import BadValue
+from .basis import basis_of, column_lengths, rounding_noise, whiteners_of
 
 # Where a class does not vary at all, it is given this share of the variance of all rows.
 VARIANCE_FLOOR = 1e-10
 # A class's mean brings this many times its own rounding into the rows that it is taken from.
 _MEAN_ROUNDING = 16
+_MOST_SHRUNK_COLUMNS = 5000
+_LONG_ROW = 16
+# Up to this size a temporary copy of the rows costs less than a call for each class.
+FEW_NUMBERS = 2**14
 
 Shape = tuple[Floats, float]
 """A whitener, which is a vector if the covariance is diagonal, and the log determinant."""
@@ -29,6 +33,11 @@ class Group:
 
     def shrunk(self, gamma: float) -> "Group":
         """(1 - gamma) of the covariance and gamma of its diagonal, by a row more for each column."""
+        if self.rows.shape[1] > _MOST_SHRUNK_COLUMNS:
+            raise BadValue(
+                f"a Gamma between 0 and 1 takes at most {_MOST_SHRUNK_COLUMNS:,} columns; filter them "
+                "first, or give 'DiscrimType', 'diagLinear' or 'pseudoLinear'"
+            )
         diagonal = math.sqrt(gamma) * np.diag(column_lengths(self.rows))
         return Group(np.vstack([math.sqrt(1 - gamma) * self.rows, diagonal]), self.divisor, len(diagonal))
 
@@ -39,35 +48,57 @@ class Scatter:
     def __init__(self, X: Floats, codes: Ints, weights: Floats | None) -> None:
         counts = np.bincount(codes)
         self.classes: Ints = counts.nonzero()[0]
-        self.counts: Ints = counts[self.classes]
+        self.counts = counts = counts[self.classes]
+        self._ends = [0, *accumulate(counts.tolist())]
+        starts = np.array(self._ends[:-1])
         # Small integers sort in linear time.
-        order = codes.astype(np.min_scalar_type(len(counts))).argsort(kind="stable")
-        self.rows: Floats = np.ascontiguousarray(take_rows(X, order))
-        self._weights = np.ones(len(X)) if weights is None else weights[order] / weights.mean()
-        self.totals: Floats = np.empty(len(self.classes))
-        firsts, shifts = np.empty((2, len(self.classes), X.shape[1]))
-        self.members: list[Group] = []
-        for place, (start, end) in enumerate(pairwise([0, *self.counts.cumsum().tolist()])):
-            rows, w = self.rows[start:end], self._weights[start:end]
-            total = self.totals[place] = len(w) if weights is None else w.sum()
-            # Measured from a row, a constant column is exactly 0, and a large offset costs no digits.
-            firsts[place] = rows[0]
-            rows -= firsts[place]
-            shifts[place] = w @ rows / total
-            rows -= shifts[place]
-            if weights is not None:
-                rows *= np.sqrt(w)[:, None]
-            # Unbiased for any weights; n - 1 for equal ones.
-            divisor = len(w) - 1 if weights is None else float(total - w @ w / total)
-            self.members.append(Group(rows, divisor, len(w) - 1))
-        self.origin: Floats = firsts[0] + self.totals @ (firsts - firsts[0] + shifts) / len(X)
-        self.means: Floats = firsts - self.origin + shifts
-        """Less `origin`, which is the mean of all rows."""
+        order = (codes.astype(np.uint8) if self.classes[-1] < 2**8 else codes).argsort(kind="stable")
+        # One layout, whatever the caller's, keeps the last bits the same. numpy is slow along short rows.
+        rows = X.take(order, 0) if X.flags.c_contiguous else X.T.take(order, 1).T
+        columns = (np.asfortranarray(rows) if X.shape[1] < _LONG_ROW else np.ascontiguousarray(rows)).T
+        # Measured from a row of its class, a constant column is exactly 0, and an offset costs no digits.
+        firsts = columns[:, starts]
+        self._subtract(columns, firsts)
+        w = self._weights = None if weights is None else weights[order] / weights.mean()
+        self.totals: Array = counts if w is None else np.add.reduceat(w, starts)
+        shifts = np.add.reduceat(columns if w is None else columns * w, starts, 1) / self.totals
+        self._subtract(columns, shifts)
+        if w is not None:
+            columns *= np.sqrt(w)
+        self.rows: Floats = columns.T
+        self.divisors: Array = self.totals - (
+            1 if w is None else np.add.reduceat(w * w, starts) / self.totals
+        )
+        """They make a class's covariance unbiased: n - 1, for equal weights."""
+        self.centres: Floats = (firsts + shifts).T
+        self.origin: Floats = self.totals @ self.centres / len(X)
+        self.means: Floats = firsts.T - self.origin + shifts.T
+        """The centres less `origin`, which is the mean of all rows, with all their digits."""
+
+    def _subtract(self, columns: Floats, by_class: Floats) -> None:
+        if columns.size <= FEW_NUMBERS:
+            columns -= by_class.repeat(self.counts, 1)
+            return
+        for place, (start, end) in enumerate(pairwise(self._ends)):
+            columns[:, start:end] -= by_class[:, place, None]
+
+    @property
+    def members(self) -> list[Group]:
+        # The divisor of a single row is 0, whatever rounding made of its weight.
+        return [
+            Group(self.rows[start:end], divisor * (end - start > 1), end - start - 1)
+            for (start, end), divisor in zip(pairwise(self._ends), self.divisors.tolist())
+        ]
 
     @property
     def pooled(self) -> Group:
-        divisor = sum(member.divisor for member in self.members)
-        return Group(self.rows, divisor, len(self.rows) - len(self.members))
+        rank = len(self.rows) - len(self.classes)
+        return Group(self.rows, sum(self.divisors.tolist()) * (rank > 0), rank)
+
+    def variances(self) -> Floats:
+        """Shape (classes, columns); 0 for a class of one row."""
+        squares = np.add.reduceat(np.square(self.rows), self._ends[:-1])
+        return np.asarray(squares / np.maximum(self.divisors, EPS)[:, None])
 
     @property
     def magnitudes(self) -> Floats:
@@ -75,8 +106,8 @@ class Scatter:
         return np.asarray(np.abs(self.origin) + np.abs(self.means).max(axis=0) * _MEAN_ROUNDING)
 
     def about_origin(self) -> Floats:
-        means = self.means - self.totals @ self.means / len(self.rows)
-        return np.asarray(self.rows + np.sqrt(self._weights)[:, None] * means.repeat(self.counts, axis=0))
+        means = (self.means - self.totals @ self.means / len(self.rows)).T.repeat(self.counts, 1)
+        return np.asarray(self.rows + (means if self._weights is None else means * np.sqrt(self._weights)).T)
 
 
 def _varying_lengths(rows: Floats, magnitudes: Floats) -> Floats:
@@ -89,6 +120,18 @@ def flat_columns(group: Group, magnitudes: Floats) -> Ints:
     return np.flatnonzero(_varying_lengths(group.rows, magnitudes) == 0)
 
 
+def easy_shapes(groups: list[Group], magnitudes: Floats) -> tuple[Floats, Floats] | None:
+    """The whiteners and log determinants of full covariances, all at once, if all are far from singular."""
+    if any(group.most_rank < len(magnitudes) for group in groups):
+        return None
+    with np.errstate(all="ignore"):
+        grams = np.array([group.rows.T @ group.rows for group in groups])
+    if (whiteners := whiteners_of(grams, max(len(group.rows) for group in groups), magnitudes)) is None:
+        return None
+    whiteners *= np.array([[[math.sqrt(group.divisor)]] for group in groups])
+    return whiteners, -2 * np.log(whiteners.diagonal(0, 1, 2)).sum(axis=1)
+
+
 def regular_shape(group: Group, magnitudes: Floats, diagonal: bool) -> Shape | None:
     """None if the covariance is singular."""
     rows, width = group.rows, group.rows.shape[1]
@@ -97,8 +140,8 @@ def regular_shape(group: Group, magnitudes: Floats, diagonal: bool) -> Shape | N
             return None
         whitener = math.sqrt(group.divisor) / lengths
         return whitener, -2 * float(np.log(whitener).sum())
-    # A column of zeros is the commonest cause, and needs no factoring to find. Its first row gives it away.
-    if width > group.most_rank or not (rows[0].all() or rows.any(axis=0).all()):
+    # A column of zeros is the commonest cause, and needs no factoring to find.
+    if width > group.most_rank or not rows.any(axis=0).all():
         return None
     if len((basis := basis_of(rows, magnitudes)).kept) < width:
         return None

@@ -9,8 +9,9 @@ from .._arrays import Array, Floats, Ints
 from .._core.pickling import stored
 from .._random.generators import Uniforms
 from .covariance import VARIANCE_FLOOR as VARIANCE_FLOOR
-from .covariance import Group, Scatter, flat_columns, floored_shapes, regular_shape
-from .learner import ClassFit, ClassLearner, Unfittable, cheapest, posteriors
+from .covariance import Group, Scatter, easy_shapes, flat_columns, floored_shapes, regular_shape
+from .learner import ClassLearner, Unfittable
+from .posteriors import EXPANSION_LIMIT, DensityFit, class_blocks, highest
 from .training import Training
 
 
@@ -36,8 +37,9 @@ class Singular(Exception):
         self.group, self.flat = group, flat
 
     def cause(self, data: Training) -> str:
-        whose = "the pooled covariance" if self.group is None else "the covariance of class {}"
-        whose = whose if self.group is None else whose.format(data.class_name(self.group))
+        whose = "the pooled covariance"
+        if self.group is not None:
+            whose = f"the covariance of class {data.class_name(self.group)}"
         if len(self.flat):
             where = "within the classes" if self.group is None else "in it"
             return f"{whose} is singular, since {data.column_name(self.flat[0])} has no variance {where}"
@@ -46,7 +48,7 @@ class Singular(Exception):
 
 @stored
 @dataclass(eq=False)
-class Discriminant(ClassFit):
+class Discriminant(DensityFit):
     kind: Kind
     origin: Floats
     classes: Ints
@@ -54,46 +56,47 @@ class Discriminant(ClassFit):
     prior: Floats
     means: Floats
     """Less `origin`."""
-    whiteners: tuple[Floats, ...]
+    whiteners: Floats
     """One if pooled, else one per class; vectors for the diagonal kinds."""
     log_volumes: Floats
 
-    def _whitened(self, columns: Floats, place: int) -> Floats:
-        whitener = self.whiteners[place]
-        return columns * whitener[:, None] if self.kind.diagonal else whitener.T @ columns
+    def _whitened(self, columns: Floats, classes: int | slice) -> Floats:
+        whiteners = self.whiteners[classes]
+        return columns * whiteners[..., None] if self.kind.diagonal else whiteners.swapaxes(-1, -2) @ columns
 
-    def costs(self, X: Floats) -> Floats:
-        """For each class and row, -2 log(prior * density), or the squared Mahalanobis distance."""
+    def _block_logs(self, X: Floats, whole: bool = False) -> Floats:
+        """Less half the squared Mahalanobis distance and, if the kind uses densities, the other terms."""
         # One layout, whatever the caller's, keeps the last bits the same.
         columns: Floats = np.subtract(X.T, self.origin[:, None], order="C")
         means, pooled = self.means.T, self.kind.pooled
-        costs = np.empty((len(self.means), len(X)))
-        with np.errstate(all="ignore"):
-            if pooled:
-                columns, means = self._whitened(columns, 0), self._whitened(means, 0)
-            for place in range(len(costs)):
-                gaps: Floats = columns - means[:, place, None]
-                gaps = gaps if pooled else self._whitened(gaps, place)
-                np.einsum("ij,ij->j", gaps, gaps, out=costs[place])
-            if self.kind.uses_density:
-                constant = X.shape[1] * math.log(2 * math.pi)
-                costs += (self.log_volumes + constant - 2 * np.log(self.prior))[:, None]
-        return costs
+        constants = np.log(self.prior) - 0.5 * self.log_volumes if self.kind.uses_density else 0 * self.prior
+        if pooled:
+            means = self._whitened(means, 0)
+            squares = np.einsum("ij,ij->j", means, means)
+            if not whole and max(squares.tolist()) < EXPANSION_LIMIT:
+                # Of -|x - m|^2 / 2, the term -|x|^2 / 2 is the same for all classes; x'm - |m|^2 / 2 is left.
+                whitener = self.whiteners[0]
+                logs: Floats = (means.T * whitener if self.kind.diagonal else (whitener @ means).T) @ columns
+                logs += (constants - 0.5 * squares)[:, None]
+                return logs
+            columns = self._whitened(columns, 0)
+        logs = np.empty((len(self.means), len(X)))
+        for part in class_blocks(len(logs), X):
+            gaps: Floats = columns - means.T[part, :, None]
+            gaps = gaps if pooled else self._whitened(gaps, part)
+            np.einsum("kij,kij->kj", gaps, gaps, out=logs[part])
+        logs *= -0.5
+        logs += constants[:, None]
+        return logs
 
     def predict(self, X: Floats) -> Ints:
-        return np.asarray(self.classes[self.costs(X).argmin(axis=0)])
-
-    def scores(self, X: Floats) -> Floats:
-        return posteriors(-0.5 * self.costs(X))
-
-    def decide(self, X: Floats, cost: Floats | None) -> tuple[Ints, Floats]:
-        costs = self.costs(X)
-        scores = posteriors(-0.5 * costs)
-        return costs.argmin(axis=0) if cost is None else cheapest(scores, cost).argmax(axis=1), scores
+        return np.asarray(self.classes[highest(self.logs(X))])
 
     def log_densities(self, X: Floats) -> Floats:
         """Of the mixture of all classes."""
-        return np.asarray(np.logaddexp.reduce(-0.5 * self.costs(X), axis=0))
+        with np.errstate(all="ignore"):
+            logs = self._block_logs(X, whole=True)
+        return np.asarray(np.logaddexp.reduce(logs, axis=0) - 0.5 * X.shape[1] * math.log(2 * math.pi))
 
     def error_rate(self, X: Floats, codes: Ints) -> float:
         """With each class weighted by its prior."""
@@ -132,8 +135,10 @@ class Gaussian(ClassLearner):
     def fit(self, X: Floats, y: Array, weights: Floats | None = None) -> Discriminant:
         return self._fit(Scatter(X, y, weights), self.prior)
 
-    def _fit(self, scatter: Scatter, prior: Floats | None) -> Discriminant:
+    def _shapes(self, scatter: Scatter) -> tuple[Floats, Floats]:
         groups, magnitudes, kind = self._groups(scatter), scatter.magnitudes, self.kind
+        if not kind.diagonal and (easy := easy_shapes(groups, magnitudes)):
+            return easy
         shapes = []
         for place, group in enumerate(groups):
             if (shape := regular_shape(group, magnitudes, kind.diagonal)) is None:
@@ -143,9 +148,12 @@ class Gaussian(ClassLearner):
                 break
             shapes.append(shape)
         whiteners, volumes = zip(*shapes)
+        return np.array(whiteners), np.array(volumes)
+
+    def _fit(self, scatter: Scatter, prior: Floats | None) -> Discriminant:
         shares = scatter.totals / len(scatter.rows) if prior is None else prior[scatter.classes]
         return Discriminant(
-            kind, scatter.origin, scatter.classes, shares, scatter.means, whiteners, np.array(volumes)
+            self.kind, scatter.origin, scatter.classes, shares, scatter.means, *self._shapes(scatter)
         )
 
     def train(self, data: Training, stream: Uniforms) -> Discriminant:

@@ -5,12 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._arrays import Array, Floats, Ints, Mask
-from .._core.data import all_finite
 from .._core.errors import BadValue
 from .._core.pickling import stored
 from .._random.generators import Uniforms
 from .learner import ClassFit, ClassLearner, Fitted, ModelLearner, ResponseLearner
 from .training import Training, dummies
+
+LARGEST = 1e100
+"""The squares of larger predictors could overflow."""
+
+
+def is_ordinary(X: Floats) -> bool:
+    """True only if X has no NaN, no Inf and nothing past LARGEST. It takes one pass, and no copy."""
+    return bool(np.einsum("ij,ij->", X, X) < LARGEST**2)
 
 
 @stored
@@ -35,8 +42,8 @@ class _Surrounded:
     def _readable(self, X: Floats) -> tuple[Floats, Mask | None]:
         """The rows that the learner can take, in its form, and which they are unless they are all."""
         kept: Mask | None = None
-        if not all_finite(X):
-            kept = np.asarray((~np.isinf(X) if self.learner.takes_nan else np.isfinite(X)).all(axis=1))
+        if not is_ordinary(X):
+            kept = np.asarray(((np.abs(X) <= LARGEST) | (np.isnan(X) & self.learner.takes_nan)).all(axis=1))
             X = X[kept]
         if self.levels is not None and self.learner.categories == "dummies":
             X = dummies(X, self.levels)
@@ -53,11 +60,18 @@ class Classification(_Surrounded):
     present: Mask | None
     """The classes that `fit` knows, unless it knows all."""
 
-    def decide(self, X: Floats) -> tuple[Ints, Floats]:
-        """Classes and scores. A row that cannot be scored gets NaN, and the class of highest prior."""
+    def decide(self, X: Floats, needs_scores: bool = True) -> tuple[Ints, Floats]:
+        """Classes and scores. A row that cannot be scored gets NaN, and the class of highest prior.
+
+        Scores that are not needed may have no columns, if all rows could be scored.
+        """
         rows, kept = self._readable(X)
         present, classes = self.present, len(self.prior)
         cost = self.cost if self.learner.gives_posteriors else None
+        if not needs_scores and kept is None and cost is None and len(rows):
+            quick = self.fit.quick_classes(rows)
+            if quick is not None:
+                return quick if present is None else present.nonzero()[0][quick], np.empty((len(X), 0))
         if present is not None and cost is not None:
             cost = cost[np.ix_(present, present)]
         codes: Ints
@@ -67,18 +81,18 @@ class Classification(_Surrounded):
         else:
             codes, scores = self.fit.decide(rows, cost)
             if present is not None:
-                wide = np.full((len(rows), classes), 0 if self.learner.gives_posteriors else -np.inf)
+                wide = np.full((len(rows), classes), 0.0 if self.learner.gives_posteriors else -np.inf)
                 wide[:, present] = scores
                 codes, scores = present.nonzero()[0][codes], wide
         if kept is not None:
             codes, scores = with_rows(codes, kept, 0), with_rows(scores, kept, np.nan)
-        if np.isnan(scores).any():
+        if np.count_nonzero(np.isnan(scores)):
             unscored = np.isnan(scores).any(axis=1)
             codes[unscored], scores[unscored] = self.prior.argmax(), np.nan
         return codes, scores
 
     def predict(self, X: Floats) -> Ints:
-        return self.decide(X)[0]
+        return self.decide(X, needs_scores=False)[0]
 
 
 @stored
@@ -110,7 +124,7 @@ def _shaped_for(learner: ModelLearner, data: Training) -> Training:
 
 def fit_classes(learner: ClassLearner, data: Training, stream: Uniforms) -> Classification:
     """Not every class need occur, and a prior may be 0."""
-    present = None if data.prior.all() else data.prior > 0
+    present = None if np.count_nonzero(data.prior) == len(data.prior) else data.prior > 0
     if present is not None and not present.any():
         raise BadValue("every class among the training rows has a Prior of 0")
     seen = _shaped_for(learner, data if present is None else data.of_classes(present))

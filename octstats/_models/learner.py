@@ -70,6 +70,10 @@ class ClassFit(ABC):
         scores = self.scores(X)
         return cheapest(scores, cost).argmax(axis=1), scores
 
+    def quick_classes(self, X: Floats) -> Ints | None:
+        """The classes of `decide` with no cost, if they come quicker alone and every row can be scored."""
+        return None
+
 
 class ClassLearner(ModelLearner, ABC):
     @property
@@ -87,13 +91,3 @@ def cheapest(scores: Floats, cost: Floats | None) -> Mask:
     gains = scores.T.copy() if cost is None else -(cost.T @ scores.T)
     best = gains.max(axis=0)
     return np.asarray(gains >= best - _TIE * np.abs(best)).T
-
-
-def posteriors(logs: Floats) -> Floats:
-    """Shape (rows, classes), from log(prior * density) of shape (classes, rows), which is overwritten."""
-    # A row that is infinitely far from every class becomes NaN.
-    with np.errstate(invalid="ignore"):
-        logs -= logs.max(axis=0)
-    np.exp(logs, out=logs)
-    logs /= logs.sum(axis=0)
-    return logs.T

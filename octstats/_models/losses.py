@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from .._arrays import Floats, Ints
-from .learner import cheapest
 
 # Each is a function of the score of the row's true class.
 _OF_SCORE: dict[str, Callable[[Floats], Floats]] = {
@@ -15,22 +14,17 @@ _OF_SCORE: dict[str, Callable[[Floats], Floats]] = {
     "exponential": lambda score: np.exp(-score),
     "binodeviance": lambda score: np.logaddexp(0, -2 * score),
 }
-LOSSES = ("classiferror", "classifcost", "mincost", *_OF_SCORE)
+LOSSES_OF_CLASS = ("classiferror", "classifcost", "mincost")
+LOSSES = (*LOSSES_OF_CLASS, *_OF_SCORE)
 
 
-def row_losses(
-    name: str, y: Ints, predicted: Ints, scores: Floats, cost: Floats | None, are_posteriors: bool
-) -> Floats:
+def row_losses(name: str, y: Ints, predicted: Ints, scores: Floats, cost: Floats | None) -> Floats:
     """`predicted` is the model's own choice, which for posteriors is the class of least expected cost."""
     if name in _OF_SCORE:
         with np.errstate(all="ignore"):
             return _OF_SCORE[name](scores[np.arange(len(y)), y])
     if cost is None or name == "classiferror":
         return np.asarray(predicted != y, dtype=float)
-    if name == "mincost" and not are_posteriors:
-        predicted = np.where(
-            np.isfinite(scores).all(axis=1), cheapest(scores, cost).argmax(axis=1), predicted
-        )
     return np.asarray(cost[y, predicted])
 
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._arrays import Floats, Ints
+from .._core.data import take_rows
 from .._core.errors import BadValue
 from .._core.partition import slices
 from .._core.pickling import stored
 from .._random.generators import Uniforms
-from .covariance import Scatter
-from .learner import ClassFit, ClassLearner, Unfittable, posteriors
+from .covariance import FEW_NUMBERS, Scatter
+from .learner import ClassLearner, Unfittable
 from .neighbours import BLOCK
-from .training import Training
+from .posteriors import EXPANSION_LIMIT, DensityFit, class_blocks
+from .training import Training, moments
 
 # The median absolute deviation of a standard normal.
 _NORMAL_MAD = 0.6745
@@ -29,20 +31,34 @@ class Normals:
 
     def logs(self, X: Floats) -> Floats:
         """Shape (classes, rows), less a constant."""
+        if X.size > FEW_NUMBERS and (logs := self._multiplied_out(X)) is not None:
+            return logs
         # One layout, whatever the caller's, keeps the last bits the same.
         columns = np.ascontiguousarray(X.T)
         gaps, volumes = np.isnan(columns), np.log(self.deviations)
-        has_gaps = gaps.any()
-        logs, z = np.empty((len(self.means), len(X))), np.empty_like(columns)
-        for log, mean, deviation in zip(logs, self.means[:, :, None], self.deviations[:, :, None]):
-            np.subtract(columns, mean, out=z)
-            z /= deviation
+        has_gaps = np.count_nonzero(gaps)
+        logs = np.empty((len(self.means), len(X)))
+        for part in class_blocks(len(logs), X):
+            z = columns - self.means[part, :, None]
+            z *= 1 / self.deviations[part, :, None]
             if has_gaps:
-                z[gaps] = 0
-            np.einsum("ij,ij->j", z, z, out=log)
+                z[:, gaps] = 0
+            np.einsum("kij,kij->kj", z, z, out=logs[part])
         logs *= -0.5
         logs -= volumes @ ~gaps if has_gaps else volumes.sum(axis=1, keepdims=True)
         return logs
+
+    def _multiplied_out(self, X: Floats) -> Floats | None:
+        """-(x - m)^2 / 2v = (x m - x^2 / 2 - m^2 / 2) / v, which products of matrices add up."""
+        origin, scales = self.means.mean(axis=0), 1 / self.deviations
+        whitened = (self.means - origin) * scales
+        if not (squares := np.square(whitened).sum(axis=1)).max() < EXPANSION_LIMIT:
+            return None
+        columns: Floats = np.subtract(X, origin, order="C").T
+        logs: Floats = (whitened * scales) @ columns
+        logs -= (0.5 * np.square(scales)) @ np.square(columns, out=columns)
+        logs += (np.log(scales).sum(axis=1) - 0.5 * squares)[:, None]
+        return logs if math.isfinite(logs.min()) else None
 
 
 @stored
@@ -82,18 +98,18 @@ class Kernels:
 
 @stored
 @dataclass(eq=False)
-class Densities(ClassFit):
+class Densities(DensityFit):
     log_prior: Floats
     normal_columns: Ints
     normals: Normals
     others: dict[int, Frequencies | Kernels]
 
-    def scores(self, X: Floats) -> Floats:
+    def _block_logs(self, X: Floats) -> Floats:
         logs = self.normals.logs(X[:, self.normal_columns] if self.others else X)
         for column, density in self.others.items():
             logs += density.logs(X[:, column])
         logs += self.log_prior[:, None]
-        return posteriors(logs)
+        return logs
 
 
 @stored
@@ -130,25 +146,27 @@ class NaiveBayes(ClassLearner):
 
 def _moments(X: Floats, y: Ints, weights: Floats | None, classes: int) -> tuple[Floats, Floats]:
     """Means and unbiased variances. A class of under two rows has the variance 0."""
+    if 0 < X.size <= FEW_NUMBERS and len((scatter := Scatter(X, y, weights)).classes) == classes:
+        return scatter.centres, scatter.variances()
+    # Class by class, there is no copy of all the rows.
     means, variances = np.zeros((2, classes, X.shape[1]))
-    if len(y):
-        scatter = Scatter(X, y, weights)
-        means[scatter.classes] = scatter.origin + scatter.means
-        for code, member in zip(scatter.classes.tolist(), scatter.members):
-            if member.divisor > 0:
-                variances[code] = np.einsum("ij,ij->j", member.rows, member.rows) / member.divisor
+    for code in range(classes):
+        if len(rows := np.flatnonzero(y == code)):
+            shares = np.ones(len(rows)) if weights is None else weights[rows]
+            own = np.ascontiguousarray(take_rows(X, rows))
+            means[code], variances[code] = moments(own, shares / shares.sum(), out=own)
     return means, variances
 
 
 def _normals(data: Training, columns: Ints) -> Normals:
     X = data.X if len(columns) == data.X.shape[1] else data.X[:, columns]
     means, variances = _moments(X, data.y, data.weights, len(data.classes))
-    for place in np.isnan(means[0]).nonzero()[0].tolist():
+    for place in np.isnan(means.sum(axis=0)).nonzero()[0].tolist():
         known = ~np.isnan(X[:, place])
         weights = None if data.weights is None else data.weights[known]
         own = _moments(X[known, place, None], data.y[known], weights, len(means))
         means[:, [place]], variances[:, [place]] = own
-    if not variances.all():
+    if np.count_nonzero(variances) < variances.size:
         place, code = np.argwhere(variances.T == 0)[0]
         raise Unfittable(
             f"{data.column_name(columns[place])} has no variance in class {data.class_name(code)}, so no "

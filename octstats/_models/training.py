@@ -39,16 +39,21 @@ class Training:
     @cached_property
     def prior(self) -> Floats:
         """It adds up to 1 over the classes that occur."""
+        if self.given_prior is None and self.weights is None:
+            return self.totals / len(self.y)
         shares = self.totals if self.given_prior is None else self.given_prior * (self.totals > 0)
         return np.asarray(shares / (shares.sum() or 1))
 
     @cached_property
     def W(self) -> Floats:
         """Row weights that add up to 1, and within each class to its prior."""
-        weights = np.ones(len(self.y)) if self.weights is None else self.weights
-        if self.given_prior is None:
-            return np.asarray(weights / weights.sum())
-        return np.asarray(weights * (self.prior / np.where(self.totals > 0, self.totals, 1))[self.y])
+        if self.given_prior is not None:
+            return balanced(self.y, self.weights, self.prior)
+        return (
+            np.full(len(self.y), 1 / len(self.y))
+            if self.weights is None
+            else self.weights / self.weights.sum()
+        )
 
     @property
     def cost_matrix(self) -> Floats:
@@ -97,22 +102,31 @@ class Training:
         return np.where(self.levels, 0, mean), np.where(self.levels, 1, deviation)
 
 
+def balanced(y: Ints, weights: Floats | None, prior: Floats) -> Floats:
+    """Row weights that add up to the prior within each class that occurs."""
+    totals = np.bincount(y, weights, len(prior))
+    shares: Floats = (prior / (totals + (totals == 0)))[y]
+    return shares if weights is None else shares * weights
+
+
 def level_counts(variables: Variables) -> tuple[int, ...] | None:
     """The `levels` of a `Training`."""
     places = range(len(variables.names))
     return tuple(len(variables.levels.get(place, ())) for place in places) if variables.levels else None
 
 
-def moments(X: Floats, shares: Floats) -> tuple[Floats, Floats]:
+def moments(X: Floats, shares: Floats, out: Floats | None = None) -> tuple[Floats, Floats]:
     """Column means and unbiased variances, for row weights w that add up to 1.
 
     The variance is sum w (x - mean)^2 / (1 - sum w^2), which for equal weights divides by n - 1.
+    `out` is room to work in, and may be X.
     """
     # Measured from a row, a constant column is exactly 0, and a large offset costs no digits.
-    gaps = X - X[0]
+    first = X[0].copy()
+    gaps: Floats = np.subtract(X, first, out=out)
     shift = shares @ gaps
     gaps -= shift
-    return X[0] + shift, shares @ np.square(gaps, out=gaps) / ((1 - shares @ shares) or 1)
+    return first + shift, shares @ np.square(gaps, out=gaps) / ((1 - shares @ shares) or 1)
 
 
 def dummies(X: Floats, levels: tuple[int, ...]) -> Floats:

@@ -70,8 +70,6 @@ class estimator(Criterion):
     def takes_nan(self) -> bool:
         return self.learner.takes_nan
 
-    imputes = takes_nan
-
     @property
     def takes_tables(self) -> bool:
         return self.learner.takes_tables

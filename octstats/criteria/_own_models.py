@@ -57,16 +57,18 @@ class OwnModel:
             )
         gaps = np.isnan(coded) if self.takes_nan else None
         if gaps is None or not gaps.any():
-            coded = finite_where_used(coded, name, rows, columns)
+            coded = finite_where_used(coded, name, rows, columns, value)
         else:
-            coded = np.where(gaps, np.nan, finite_where_used(np.where(gaps, 0, coded), name, rows, columns))
+            coded = np.where(
+                gaps, np.nan, finite_where_used(np.where(gaps, 0, coded), name, rows, columns, value)
+            )
         return value if variables.levels else coded
 
     def read_responses(self, values: Mapping[str, Any], rows: Mask | None) -> tuple[Self, list[Any]]:
         recipe = self.recipe
         if not self.classifies:
             return self, [
-                as_vector(finite_where_used(float_matrix(y, name), name, rows), name)
+                as_vector(finite_where_used(float_matrix(y, name), name, rows, None, y), name)
                 for name, y in values.items()
             ]
         classes, codes = read_labels(values, rows, recipe.classes)

@@ -61,7 +61,7 @@ class SklearnModel:
         else:
             numbers = X.reshape(len(X), -1) if X.dtype.kind == "f" and X.size else None
         if numbers is not None and not self.takes_nan:
-            finite_where_used(float_matrix(numbers, name), name, rows, columns)
+            finite_where_used(float_matrix(numbers, name), name, rows, columns, X)
         return X
 
     def read_responses(self, values: Mapping[str, Any], rows: Mask | None) -> tuple[Self, list[Any]]:
@@ -69,7 +69,7 @@ class SklearnModel:
         for name, value in values.items():
             y = as_array(value, name)
             if not self.classifies:
-                y = finite_where_used(float_matrix(y, name), name, rows)
+                y = finite_where_used(float_matrix(y, name), name, rows, None, value)
             elif y.ndim == 1 or is_column(y):
                 labels = encode(y, name)
                 labels.check_complete(name, True if rows is None else rows)

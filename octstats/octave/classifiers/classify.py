@@ -110,9 +110,9 @@ def classify(
         raise BadValue("group has no label that is not missing")
     codes, known = labels.codes, labels.codes != MISSING
     if known.all():
-        finite(X, "training")
+        finite(X, "training", training)
     else:
-        X, codes = finite(np.where(known[:, None], X, 0), "training")[known], codes[known]
+        X, codes = finite(np.where(known[:, None], X, 0), "training", training)[known], codes[known]
     shares = read_prior("uniform" if is_default(prior) else prior, labels.levels)
     try:
         model = Gaussian(kind, not name.startswith(_PSEUDO), prior=shares).fit(X, codes)
@@ -122,7 +122,7 @@ def classify(
             f"{singular.cause(data)}; the type {_PSEUDO + name!r} gives the model of "
             f"criteria.discriminant({name!r}), which works round that"
         ) from None
-    classes = column_like(labels.levels[model.predict(finite(rows, "sample"))], group)
+    classes = column_like(labels.levels[model.predict(finite(rows, "sample", sample))], group)
     if wanted == 1:
         return classes
     error = model.error_rate(X, codes)

@@ -112,7 +112,7 @@ def fitcdiscr(
         The linear types pool the covariance, and the diag types keep only its diagonal. The first two
         refuse a singular one. The others work round it, as `criteria.discriminant` does.
     Gamma : float, default 0
-        The share of the covariance that gives way to its diagonal.
+        The share of the covariance that gives way to its diagonal. Between 0 and 1, for up to 5,000 columns.
     FillCoeffs, SaveMemory
         Accepted, and change no result.
 

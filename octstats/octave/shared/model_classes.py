@@ -10,18 +10,19 @@ import numpy as np
 
 from ..._arrays import Floats, Ints
 from ..._core.dialect import Dialect
-from ..._core.errors import BadValue, public
+from ..._core.errors import BadType, BadValue, public, shown
 from ..._core.labels import MISSING
 from ..._core.pickling import exported
 from ..._core.streams import Seed
 from ..._models.fitting import Classification, Constant, Estimation, fit_classes, fit_responses, with_rows
 from ..._models.learner import ModelLearner
+from ..._models.losses import LOSSES_OF_CLASS
 from ..._models.recipe import Recipe
-from ..._models.training import Training
+from ..._models.training import Training, balanced
 from ..._random.generators import Uniforms
 from .model import Model
 from .model_data import read_rows, read_training, response_and_pairs
-from .model_judging import CLASS_LOSS, RESPONSE_LOSS, Decisions, Estimates, warn_if_unscored
+from .model_judging import CLASS_LOSS, RESPONSE_LOSS, Decisions, Estimates, LossFun, warn_if_unscored
 from .model_options import PARTITION_OPTIONS, ModelOptions
 from .model_partitioned import ClassificationPartitionedModel, RegressionPartitionedModel, chosen_partition
 from .model_setup import OnClasses, OnRows, Setup
@@ -106,7 +107,8 @@ class LearnedModel(OnRows, Model):
 
     def _new_predictors(self, X: Any, pairs: Sequence[Any], keywords: Mapping[str, Any]) -> Floats:
         if pairs or keywords:
-            raise BadValue(f"takes no option for a {type(self).__name__}; for more outputs, give nargout")
+            first = shown((*pairs, *keywords)[0])
+            raise BadType(f"takes no option, such as {first}, for a {self._title}; for scores, give nargout")
         return self._setup.source.variables.coded(X, "X")
 
     def _new_rows(
@@ -179,23 +181,26 @@ class Classifier(OnClasses, LearnedModel):
             )
         return scores @ self.Cost
 
-    def _decided(self, caller: str, X: Floats) -> tuple[Ints, Floats]:
-        codes, scores = self._fit.decide(X)
+    def _decided(self, caller: str, X: Floats, needs_scores: bool) -> tuple[Ints, Floats]:
+        codes, scores = self._fit.decide(X, needs_scores)
         warn_if_unscored(caller, scores)
         return codes, scores
 
     def _predictions(self, caller: str, X: Floats, nargout: int) -> Any:
         wanted = output_count(nargout, 3)
-        codes, scores = self._decided(caller, X)
+        codes, scores = self._decided(caller, X, wanted > 1)
         return outputs(wanted, self._labels(codes), scores, wanted == 3 and self._third_output(X, scores))
 
-    def _judged(self, caller: str, rows: Training) -> Decisions:
+    def _judged(self, caller: str, rows: Training, needs_scores: bool = True) -> Decisions:
         """The rows that have a label, weighted so that each class has its prior."""
-        if (missing := rows.y == MISSING).any():
+        if np.count_nonzero(missing := rows.y == MISSING):
             rows = rows.among((~missing).nonzero()[0])
-        weights = replace(rows, given_prior=self._fit.prior).W
-        answers = self._decided(caller, rows.X)
+        weights = balanced(rows.y, rows.weights, self._fit.prior)
+        answers = self._decided(caller, rows.X, needs_scores)
         return Decisions(rows.y, weights, *answers, rows.cost, self._learner.gives_posteriors)
+
+    def _loss(self, caller: str, rows: Training, fun: LossFun) -> float:
+        return self._judged(caller, rows, fun is not None and fun not in LOSSES_OF_CLASS).loss(fun)
 
     @public
     def predict(self, X: Any, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
@@ -207,7 +212,7 @@ class Classifier(OnClasses, LearnedModel):
         """The weighted mean loss on new rows. See `octstats.loss`."""
         output_count(nargout)
         rows, options = self._new_rows(_CLASS_LOSS, X, Y, pairs, keywords)
-        return self._judged("loss", rows).loss(options["LossFun"])
+        return self._loss("loss", rows, options["LossFun"])
 
     @public
     def margin(self, X: Any, Y: Any = None, *, nargout: int = 1) -> Floats:
@@ -233,7 +238,7 @@ class Classifier(OnClasses, LearnedModel):
         """`loss` on the training rows."""
         output_count(nargout)
         fun = self._parsed(_RESUB_CLASS_LOSS, pairs, keywords)["LossFun"]
-        return self._judged("resubLoss", self._data).loss(fun)
+        return self._loss("resubLoss", self._data, fun)
 
     @public
     def resubMargin(self, *, nargout: int = 1) -> Floats:

@@ -2,16 +2,16 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..._arrays import Array, Floats, Ints, Mask
-from ..._core.data import all_finite, as_array, check_not_swapped, finite, float_vector, is_pandas
+from ..._core.data import as_array, check_not_swapped, finite, float_vector, is_categorical, is_pandas
 from ..._core.errors import BadType, BadValue, shown
 from ..._core.frames import by_label, check_aligned, column_names
-from ..._core.labels import MISSING, encode
+from ..._core.labels import MISSING, Labels, encode
 from ..._core.pickling import stored
 from ..._core.priors import check_discrete, in_classes, read_cost, read_prior
 from ..._core.variables import (
@@ -23,6 +23,7 @@ from ..._core.variables import (
     table_or_matrix,
     variable_names,
 )
+from ..._models.fitting import LARGEST, is_ordinary
 from ..._models.learner import ClassLearner
 from ..._models.recipe import Recipe
 from ..._models.training import Training, level_counts
@@ -56,10 +57,12 @@ class Source:
     def shaped(self, values: Array) -> Array:
         return values[:, None] if self.is_column else values
 
-    def labels(self, labels: Array) -> Any:
+    def labels(self, classes: Array, codes: Ints) -> Any:
+        """A code may be MISSING only if the response was categorical."""
         if self.categories is None:
-            return self.shaped(labels)
-        return sys.modules["pandas"].Categorical(labels, dtype=self.categories)
+            return self.shaped(classes[codes])
+        places = np.append(self.categories.categories.get_indexer(classes), MISSING)
+        return sys.modules["pandas"].Categorical.from_codes(places[codes], dtype=self.categories)
 
 
 def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) -> tuple[Source, Training]:
@@ -78,15 +81,16 @@ def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) ->
     used = y != MISSING if classes is not None else ~np.isnan(y)
     if (weights := read_weights(weights, coded)) is not None:
         used &= weights > 0
-    if not all_finite(coded):
+    if not is_ordinary(coded):
         gaps = np.isnan(coded)
         if not recipe.learner.takes_nan:
             used &= ~gaps.any(axis=1)
-        finite(np.where(gaps | ~used[:, None], 0, coded), "X", X)
+        if np.abs(finite(np.where(gaps | ~used[:, None], 0, coded), "X", X)).max(initial=0) > LARGEST:
+            raise BadValue(f"X has values past the limit of {LARGEST:g}, whose squares could overflow")
     if variables.levels:
         variables, coded = variables.among(coded, used)
-    if used.all():
-        coded = np.array(coded, order="C")
+    if np.count_nonzero(used) == len(used) > 0:
+        coded = coded.copy("K")
     elif used.any():
         coded, y, weights = coded[used], y[used], None if weights is None else weights[used]
     else:
@@ -96,14 +100,9 @@ def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) ->
         data = _with_classes(data, classes, recipe)
     own_name = Y.name if is_pandas(Y) and Y.ndim == 1 else None
     response = options["ResponseName"] or ("Y" if own_name is None else str(own_name))
-    categories = Y.dtype if classes is not None and _is_categorical(Y) else None
+    categories = Y.dtype if classes is not None and is_categorical(Y) else None
     table = X.copy() if is_table(X) else None
     return Source(variables, table, used, response, _is_column(Y), categories), data
-
-
-def _is_categorical(Y: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(getattr(Y, "dtype", None), pandas.CategoricalDtype)
 
 
 def _is_column(Y: Any) -> bool:
@@ -169,7 +168,10 @@ def column_places(value: Any, X: Any, names: list[str], option: str) -> Sequence
 def _read_classes(Y: Any, listed: Array | None) -> tuple[Ints, Array]:
     labels = encode(Y, "Y")
     if listed is not None:
-        return in_classes(labels, listed, "Y and ClassNames"), listed
+        codes = in_classes(labels, listed, "Y and ClassNames")
+        # Labels come back in the type of Y, although [0, 1] may list its bools.
+        places = Labels(np.arange(len(listed)), listed).codes_in(labels.levels)
+        return codes, listed if MISSING in places else labels.levels[places]
     check_discrete(labels, "Y")
     return labels.codes, labels.levels
 
@@ -223,7 +225,7 @@ def read_rows(source: Source, like: Training, listed: bool, X: Any, Y: Any, weig
     if len(like.classes):
         labels = encode([Y] if isinstance(Y, str) else Y, "Y")
         y = in_classes(labels, like.classes, "Y and the model's classes")
-        if not listed and (unknown := y < np.minimum(labels.codes, 0)).any():
+        if not listed and np.count_nonzero(unknown := y < np.minimum(labels.codes, 0)):
             raise BadValue(
                 f"Y has the class {shown(labels.levels[labels.codes[unknown.argmax()]])}, which the model "
                 "was not fitted to; to leave such rows out, give ClassNames to the fit"
@@ -231,4 +233,4 @@ def read_rows(source: Source, like: Training, listed: bool, X: Any, Y: Any, weig
     else:
         y = read_response(Y)
     _check_rows(coded, y, "Y")
-    return replace(like, X=coded, y=y, weights=read_weights(weights, coded))
+    return Training(coded, y, read_weights(weights, coded), like.classes, cost=like.cost)

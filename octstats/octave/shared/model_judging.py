@@ -23,8 +23,8 @@ def _shares(weights: Floats) -> Floats:
 
 
 def _mean(values: Floats, weights: Floats) -> float:
-    counts = weights > 0
-    return float(_shares(weights)[counts] @ values[counts])
+    # A row of no weight may have an infinite loss.
+    return float(_shares(weights) @ np.where(weights, values, 0))
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Decisions:
             value = fun(identity[self.y] > 0, self.scores.copy(), _shares(self.weights), cost)
             return real(value, "what LossFun returns")
         name = fun or ("mincost" if self.are_posteriors else "classiferror")
-        losses = row_losses(name, self.y, self.predicted, self.scores, self.cost, self.are_posteriors)
+        losses = row_losses(name, self.y, self.predicted, self.scores, self.cost)
         return _mean(losses, self.weights)
 
     def margins(self) -> Floats:
@@ -83,7 +83,7 @@ class Estimates:
 
 
 def warn_if_unscored(caller: str, scores: Floats) -> None:
-    if count := np.count_nonzero(np.isnan(scores[:, 0])):
+    if count := np.count_nonzero(np.isnan(scores[:, :1])):
         warn(
             f"{caller}: {count} of {len(scores)} rows cannot be scored, as when a predictor is NaN or Inf; "
             "they get NaN scores and the class of highest prior"

@@ -55,7 +55,7 @@ class _Refusal:
 
 def lacking(name: str, way_round: str = "", *harmless: Any) -> Option:
     """An option of the original that is refused, unless its value is one that asks for nothing."""
-    return Option(name, _Refusal(way_round, harmless))
+    return Option(name, _Refusal(way_round, harmless), listed=False)
 
 
 def speed_only(name: str) -> Option:

@@ -12,6 +12,7 @@ from ..._arrays import Array, Floats, Ints, Mask
 from ..._core.calls import check_parameters, serially
 from ..._core.data import as_floats, take_rows
 from ..._core.errors import BadType, BadValue, public, shown
+from ..._core.labels import MISSING
 from ..._core.partition import Partition
 from ..._core.pickling import exported
 from ..._core.scalars import function, one_of
@@ -151,7 +152,7 @@ class ClassificationPartitionedModel(OnClasses, PartitionedModel):
     def _judged(self, caller: str) -> Decisions:
         codes, scores = zip(*self._answers)
         warn_if_unscored(caller, np.concatenate(scores))
-        data, answers = self._data, (self._gathered(codes, -1), self._gathered(scores, np.nan))
+        data, answers = self._data, (self._gathered(codes, MISSING), self._gathered(scores, np.nan))
         return Decisions(data.y, data.W, *answers, data.cost, self.Trained[0]._learner.gives_posteriors)
 
     @public
@@ -160,10 +161,10 @@ class ClassificationPartitionedModel(OnClasses, PartitionedModel):
         judged = self._judged("kfoldPredict")
         wanted = output_count(nargout, 3 if judged.are_posteriors else 2)
         classes = self.ClassNames
-        if (judged.predicted < 0).any():
+        if self._setup.source.categories is None and MISSING in judged.predicted:
             gap = {"U": "", "S": b"", "O": None}.get(classes.dtype.kind, np.nan)
             classes = np.append(classes, [gap])
-        labels = self._setup.source.labels(classes[judged.predicted])
+        labels = self._setup.source.labels(classes, judged.predicted)
         return outputs(wanted, labels, judged.scores, wanted == 3 and judged.scores @ self.Cost)
 
     @public

@@ -140,7 +140,7 @@ class OnClasses(OnRows):
         return read_only(self._setup.whole.cost_matrix)
 
     def _labels(self, codes: Array) -> Any:
-        return self._setup.source.labels(self._setup.whole.classes[codes])
+        return self._setup.source.labels(self._setup.whole.classes, codes)
 
     def _as_recipe(self) -> Recipe:
         # By label, so that the same classes in another order keep their priors and costs.

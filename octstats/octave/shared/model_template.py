@@ -8,6 +8,7 @@ from ..._arrays import Mask
 from ..._core.dialect import Dialect
 from ..._core.pickling import exported
 from ..._models.fitting import Classification
+from ..._models.learner import ClassLearner
 from ..._models.recipe import HasRecipe, Recipe
 from ..._models.training import Training
 from .model import Described
@@ -18,7 +19,10 @@ from .options import output_count
 
 @exported
 class Template(Described, HasRecipe):
-    """A model's options without data, for `criteria.estimator` and for the ``Learners`` of `fitcecoc`."""
+    """A model's options without data, for `criteria.estimator` and for the ``Learners`` of `fitcecoc`.
+
+    It takes the model's own options, and a classifier's ``ClassNames``, ``Prior`` and ``Cost``.
+    """
 
     _kind: type[LearnedModel]
     _recipe: Recipe
@@ -52,4 +56,7 @@ class Template(Described, HasRecipe):
         return f"Template of a {self._kind.__name__}"
 
     def _described(self) -> dict[str, Any]:
-        return self._settings
+        recipe = self._recipe
+        prior = recipe.prior if isinstance(recipe.learner, ClassLearner) else None
+        shared = {"ClassNames": recipe.classes, "Prior": prior, "Cost": recipe.cost}
+        return self._settings | {name: value for name, value in shared.items() if value is not None}
