@@ -5,8 +5,10 @@ from scipy import stats as distributions
 
 from octstats import (
     classify,
+    matlab,
 )
 from tests.recorded import data
+from tests.refusals import assert_refused
 
 
 @pytest.mark.parametrize("kind", ["linear", "quadratic"])
@@ -52,3 +54,27 @@ def test_classify_leaves_out_rows_without_a_label(iris):
     holed = np.where(np.arange(150) < 5, np.nan, labels)
     assert_array_equal(classify(X, X, holed, nargout=3)[2], classify(X, X[5:], labels[5:], nargout=3)[2])
     assert classify(X[120], X, labels.astype(np.uint8)).tolist() == [4]
+
+
+def test_pandas_labels(iris):
+    pd = pytest.importorskip("pandas")
+    X, y = pd.DataFrame(iris[0], columns=list("abcd")), pd.Series(iris[1])
+    assert (classify(X[list("dcba")], X, y) != y).sum() == 3
+    assert classify(X.iloc[0, ::-1], X, y) == ["setosa"]
+    expected = classify(X, X, y, "linear", [1, 2, 97], nargout=3)[2]
+    prior = pd.Series([97, 1, 2], ["virginica", "setosa", "versicolor"])
+    assert_allclose(classify(X, X, y, "linear", prior, nargout=3)[2], expected)
+    ordered = y.astype(pd.CategoricalDtype(prior.index))
+    assert_allclose(classify(X, X, ordered, "linear", [97, 1, 2], nargout=3)[2], expected[:, [2, 0, 1]])
+    assert_refused(lambda: classify(X, X, y.iloc[::-1]), ValueError, "classify", "different orders")
+    assert_refused(lambda: classify(X, X.assign(c=np.nan), y), ValueError, "classify", "'c'")
+    assert_refused(
+        lambda: classify(X.assign(c=1), X.assign(c=1), y), ValueError, "classify", "c has no variance"
+    )
+
+
+def test_matlab_cuts_words(iris):
+    X, y = iris[0][20:], iris[1][20:]
+    expected = classify(X, X, y, "quadratic", "empirical", nargout=3)[2]
+    assert_allclose(matlab.classify(X, X, y, "quad", "emp", nargout=3)[2], expected)
+    assert_refused(lambda: classify(X, X, y, "quad"), ValueError, "classify", "'quadratic'")
