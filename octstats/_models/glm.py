@@ -1,6 +1,7 @@
 """Generalised linear models, by Newton's method on orthonormal columns."""
 
 import math
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -19,7 +20,7 @@ MOST_STEPS = 100
 # A relative change in the predictor below this is rounding.
 FINEST_TOLERANCE = 1e-11
 # After a Newton step this small, the next would be about its square.
-_LAST_NEWTON_STEP = 1e-7
+_LAST_NEWTON_STEP = 1e-6
 # Later steps correct each one, so the normal equations serve up to this condition number.
 _MOST_CONDITION = 1e9
 # Two deviances this close, relatively, may differ by rounding alone.
@@ -96,7 +97,7 @@ def fit_glm(
     model = sample.model
     # On a log or logit scale a row's change is judged by its own size, but 1 is not large. Others have units.
     has_units = model.link is not LINKS["log"] and model.link.log_tails is None
-    least_size = 0 if has_units and model.family.has_dispersion else 1
+    least_size = sys.float_info.min if has_units and model.family.has_dispersion else 1
     negligible = max(tolerance, FINEST_TOLERANCE)
     with np.errstate(all="ignore"):
         fit = _first_fit(sample) if start is None else Fit(sample, start)
@@ -106,7 +107,7 @@ def fit_glm(
             step, is_newtons = sample.step(fit.eta)
             tried = Fit(sample, fit.coordinates + step)
             sizes = (np.abs(fit.eta).max() if has_units else np.abs(fit.eta)) + least_size
-            change = float((np.abs(tried.eta - fit.eta) / np.maximum(sizes, np.finfo(float).tiny)).max())
+            change = float((np.abs(tried.eta - fit.eta) / sizes).max())
             if tried.is_possible and change <= max(negligible, is_newtons * _LAST_NEWTON_STEP):
                 tried.status = "converged"
             elif not (tried.is_possible and change < min(last_change, 1) * _SURE_CONTRACTION):

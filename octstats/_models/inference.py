@@ -46,10 +46,10 @@ def nested_test(gain: Any, dimensions: Any, dispersion: Any, freedom: Any) -> tu
 def information_criteria(log_likelihood: Any, coefficients: Any, rows: int) -> dict[str, Any]:
     """Each is -2 log L and a charge for the coefficients. Arrays broadcast."""
     misfit, room = -2 * log_likelihood, rows - coefficients - 1
-    correction = np.where(room > 0, 2 * coefficients * (coefficients + 1) / np.maximum(room, 1), np.inf)[()]
+    corrected = misfit + 2 * coefficients * rows / np.maximum(room, 1)
     return {
         "AIC": misfit + 2 * coefficients,
-        "AICc": misfit + 2 * coefficients + correction,
+        "AICc": np.where(room > 0, corrected, np.inf)[()],
         "BIC": misfit + np.log(rows) * coefficients,
         "CAIC": misfit + (np.log(rows) + 1) * coefficients,
     }

@@ -44,6 +44,7 @@ class Span:
         total = len(X) if weights is None else float(weights.sum())
         A, centre = centred(X, weights) if intercept else (np.asfortranarray(X), None)
         A = weighted(A, weights)
+        transform: Floats
         if shortest and A.shape[1] + intercept > len(A):
             lengths = column_lengths(A)
             lengths[lengths == 0] = 1

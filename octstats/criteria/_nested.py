@@ -136,4 +136,6 @@ class Nested:
             return np.asarray(self.test(smaller, larger)[1])
         with np.errstate(invalid="ignore"):
             change = self.value(larger) - self.value(smaller)
-        return np.asarray(change if self.criterion in ("aic", "bic") else -change)
+        # A model with no degree of freedom left fits any response.
+        judged = np.less(larger.rank, len(self.X)) | (not self.estimates_dispersion)
+        return np.where(judged, change if self.criterion in ("aic", "bic") else -change, np.nan)

@@ -27,14 +27,14 @@ def _on_arrays(n, p):
     yield _row(
         f"`fitlm` and its table, {n:,} x {p}",
         lambda: oc.fitlm(X, y).Coefficients,
-        "statsmodels",
+        "statsmodels, four bare arrays",
         lambda: _table(sm.OLS(y, sm.add_constant(X)).fit()),
         2,
     )
     yield _row(
         f"`fitglm`, binomial, and its table, {n:,} x {p}",
         lambda: oc.fitglm(X, two, "Distribution", "binomial").Coefficients,
-        "statsmodels",
+        "statsmodels, four bare arrays",
         lambda: _table(sm.GLM(two, sm.add_constant(X), sm.families.Binomial()).fit()),
         2,
     )
@@ -62,10 +62,19 @@ def _on_table(what, table, linear, logistic, target):
 
 def fits():
     import pandas as pd
+    import statsmodels.api as sm
+    from statsmodels.iolib.summary import summary_params_frame
 
     for n, p in ((150, 4), (3000, 15), (100_000, 50)):
         yield from _on_arrays(n, p)
     X, y = regression_data(150, 4, 0.3)
+    yield _row(
+        "`fitlm` and its table, 150 x 4",
+        lambda: oc.fitlm(X, y).Coefficients,
+        "statsmodels with `summary_params_frame`",
+        lambda: summary_params_frame(sm.OLS(y, sm.add_constant(X)).fit()),
+        2,
+    )
     table = pd.DataFrame(X, columns=list("abcd")).assign(y=y, two=_two_classes(y))
     yield from _on_table("150 x 4", table, "y ~ a + b + c + d", "two ~ a + b + c + d", 5)
     cars = oc.readtable("carbig.csv").assign(frugal=lambda table: 1.0 * (table.MPG > 25))
