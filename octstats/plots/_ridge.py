@@ -22,12 +22,14 @@ def validation_curve(
 ) -> "Axes":
     """The error of each ridge penalty in ``ls`` on k contiguous folds, and the best penalty.
 
-    Each fit has an intercept, which is not shrunk. With ``intercept=False`` it has none, and the errors are
-    those of `octstats.selection.gridErrors`.
+    Each fit has an intercept, which is not shrunk, and the error is the mean over all rows, as in a search by
+    `octstats.criteria.ridge`. With ``intercept=False`` it draws `octstats.selection.gridErrors`.
     """
     penalties, centres = np.sort(checked_penalties(ls, "ls")), flag(intercept, "intercept")
     # A single fold trains on no rows, which have no mean.
-    errors = grid_errors(penalties, *read_problem(x, y), integer(k, "k", 2 if centres else 1), centres)
+    errors = grid_errors(
+        penalties, *read_problem(x, y), integer(k, "k", 2 if centres else 1), centres, pooled=centres
+    )
     best = best_penalty(penalties, errors)
     ax = axes(ax)
     ax.plot(penalties, errors, "o-", color=BLUE, markersize=4, label=f"{k}-fold error")

@@ -1,12 +1,12 @@
 """The lasso and the elastic net, with cross-validation."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal, overload
 
 import numpy as np
 
-from ..._arrays import Floats, Ints, Mask
+from ..._arrays import Floats, Mask
 from ..._core.data import check_not_swapped, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public, shown
@@ -15,6 +15,7 @@ from ..._core.partition import each_split
 from ..._core.penalties import checked_penalties
 from ..._core.scalars import at_least_zero, count, flag, integer, one_of, positive
 from ..._core.scheme import Scheme
+from ..._core.sets import Validation
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.lasso import ElasticNet
@@ -149,7 +150,7 @@ def lasso(
         raise BadValue(f"X needs at least 2 complete rows and 1 column, not shape {A.shape}")
     if not weights.any():
         raise BadValue("every complete row has weight 0")
-    sets = _sets(options, [given, response], complete, dialect, rng)
+    validation = _drawn(options, [given, response], complete, dialect, rng)
 
     net = ElasticNet(A, b, weights, options["Alpha"], options["Standardize"])
     penalties = _falling_penalties(options, net, len(A) < A.shape[1])
@@ -165,9 +166,13 @@ def lasso(
         MSE=errors[::-1],
         PredictorNames=names,
     )
-    if sets and wanted == 2:
-        by_set = [[net.held_out_errors(penalties, *split)[::-1] for split in splits] for splits in sets]
-        info.update(_choice(info.Lambda, np.array(by_set)))
+    if validation is not None and wanted == 2:
+        places = np.cumsum(complete) - 1
+        by_set = [
+            net.held_out_errors(penalties, *(places[side[complete[side]]] for side in split))[::-1]
+            for split in each_split(validation.repetitions)
+        ]
+        info.update(_choice(info.Lambda, np.transpose(by_set), validation))
     return outputs(wanted, B, info)
 
 
@@ -188,39 +193,27 @@ def _falling_penalties(options: Mapping[str, Any], net: ElasticNet, is_wide: boo
     return penalties
 
 
-def _sets(
+def _drawn(
     options: Mapping[str, Any], data: list[Floats], complete: Mask, dialect: Dialect, rng: Seed
-) -> list[Iterator[tuple[Ints, Ints]]]:
-    """Each repetition's training and test rows, numbered among the complete rows."""
+) -> Validation | None:
     method = options["CV"]
     if method is None:
         repetition_count("lasso", options["MCReps"], None)
-        return []
+        return None
     known = None if complete.all() else complete
     first, scheme = (
         (None, Scheme("kfold", len(complete), method, known, dialect=dialect))
         if isinstance(method, int)
         else read_splits(method, "CV", data)
     )
-    places = np.cumsum(complete) - 1
-    return [
-        (
-            (places[train[complete[train]]], places[test[complete[test]]])
-            for train, test in each_split([splits])
-        )
-        for splits in repetitions(first, scheme, repetition_count("lasso", options["MCReps"], scheme), rng)
-    ]
-
-
-def _choice(penalties: Floats, errors: Floats) -> dict[str, Any]:
-    """`errors` has shape (repetitions, sets, penalties)."""
-    every = errors.reshape(-1, len(penalties))
-    mean = every.mean(axis=0)
-    se = (
-        every.std(axis=0, ddof=1) / math.sqrt(errors.shape[1])
-        if len(every) > 1
-        else np.full_like(mean, np.nan)
+    return Validation(
+        list(repetitions(first, scheme, repetition_count("lasso", options["MCReps"], scheme), rng))
     )
+
+
+def _choice(penalties: Floats, errors: Floats, validation: Validation) -> dict[str, Any]:
+    """`errors` has a row for each penalty and a column for each set."""
+    mean, se = errors.mean(axis=1), validation.standard_errors(errors)
     best = int(mean.argmin())
     sparsest = int(np.flatnonzero(mean <= mean[best] + np.nan_to_num(se[best]))[-1])
     return {

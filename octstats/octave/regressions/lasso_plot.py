@@ -10,7 +10,7 @@ from ..._core.data import float_matrix, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, public, shown
 from ..._core.scalars import is_default, one_of
-from ..shared.drawing import BLUE, GREEN, PALE, VERMILION, axes, literal, penalty_scale
+from ..shared.drawing import BLUE, GREEN, GREY, PALE, VERMILION, axes, literal, penalty_scale
 from ..shared.options import Option, OptionTable, output_count, outputs, split_at_options
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def lassoPlot(B: Any, *arguments: Any, nargout: int = 1, dialect: Dialect = OCTA
 
     ax = axes(options["Parent"], "lassoPlot")
     if kind == "cv":
-        ax.errorbar(x, info["MSE"], info["SE"], fmt="o", color=BLUE, ecolor="#BBBBBB", markersize=3)
+        ax.errorbar(x, info["MSE"], info["SE"], fmt="o", color=BLUE, ecolor=GREY, elinewidth=1, markersize=3)
         ax.set_ylabel("Mean squared error on test rows")
     else:
         _traces(ax, x, path, list(names) or [f"x{number + 1}" for number in range(len(path))])

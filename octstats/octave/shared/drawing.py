@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-BLUE, VERMILION, GREEN, PALE = "#0072B2", "#D55E00", "#009E73", "#DDDDDD"
+BLUE, VERMILION, GREEN = "#0072B2", "#D55E00", "#009E73"
+GREY, PALE = "#999999", "#DDDDDD"
 COLOURS = ["#E69F00", "#56B4E9", GREEN, "#F0E442", "#CC79A7", "#000000", VERMILION]
 MOST_LABELS = 30
 _MOST_LETTERS = 24
@@ -53,8 +54,7 @@ def label_ticks(axis: Any, places: ArrayLike, labels: Sequence[str], most: int =
     """Evenly thinned if there are too many, always keeping the last; upright if they would collide."""
     kept = slice(None, None, -math.ceil(len(labels) / most))
     texts = labels[kept][::-1]
-    widest = max(len(line) for text in texts for line in text.split("\n"))
-    collide = axis.axis_name == "x" and len(texts) * (widest + 1) > _LETTERS_ACROSS
+    collide = axis.axis_name == "x" and len(texts) * (max(map(len, texts)) + 1) > _LETTERS_ACROSS
     axis.set_ticks(np.asarray(places)[kept][::-1], texts, rotation=90 if collide else 0)
 
 
