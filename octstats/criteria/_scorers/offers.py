@@ -1,21 +1,29 @@
 """Which fast scorer serves which learner of a template."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
 from ..._models.discriminant import Gaussian
+from ..._models.ecoc import EcocLearner
 from ..._models.knn import NearestNeighbours
 from ..._models.learner import ModelLearner
 from ..._models.naive_bayes import NaiveBayes
+from ..._models.svm import SvmLearner
+from ..._models.trees.tree import ClassTreeLearner, ResponseTreeLearner
 from ..._search.moves import Moves
+from .._terms_model import TermsLearner
 from .base import FoldScorer, Problem
 from .diagonal import DiagonalScorer
 from .discriminant import DiscriminantScorer
+from .linear import LinearScorer
 from .neighbours import KnnScorer
 from .on_basis import OnBasis
+from .svm import offer_ecoc, offer_svm
+from .trees import offer_tree
 
 Offer = Callable[[Any, Problem, Floats | None], FoldScorer | None]
 """Takes a learner, a problem and the priors (None for each training set's own), and may decline.
@@ -47,10 +55,21 @@ def offer_knn(learner: NearestNeighbours, problem: Problem, prior: Floats | None
     return KnnScorer(problem, learner.k, learner.standardize or learner.distance == "seuclidean")
 
 
+def offer_terms(learner: TermsLearner, problem: Problem, prior: Floats | None) -> FoldScorer | None:
+    if not learner.is_least_squares:
+        return None
+    return LinearScorer(replace(problem, y=problem.y.reshape(-1, 1)), 0, learner.glm.intercept)
+
+
 OFFERS: dict[type[ModelLearner], Offer] = {
     Gaussian: offer_discriminant,
     NaiveBayes: offer_naive_bayes,
     NearestNeighbours: offer_knn,
+    SvmLearner: offer_svm,
+    EcocLearner: offer_ecoc,
+    ClassTreeLearner: offer_tree,
+    ResponseTreeLearner: offer_tree,
+    TermsLearner: offer_terms,
 }
 
 
