@@ -109,7 +109,7 @@ def test_frequency_of_masks(ax):
 def test_frequency_of_a_nested_search(ax, hald):
     result = nestedfs(criteria.least_squares(), *hald, outer_cv=13, cv=4, nfeatures=2)
     lines = drawn(plots.frequency(result, ax))
-    for label, columns in (("chosen on all rows", result.tf), ("not chosen on all rows", ~result.tf)):
+    for label, columns in (("chosen on all rows", result.tf), ("left out", ~result.tf)):
         assert_allclose(lines[label][::-1, 0], np.sort(result.In.mean(axis=0)[columns]))
 
 

@@ -10,7 +10,7 @@ from .._core.data import as_array
 from .._core.errors import BadType, BadValue, public, shown
 from ..octave.history import History
 from ..octave.searches.nested import NestedResult
-from ..octave.shared.drawing import BLUE, GREY, PALE, axes
+from ..octave.shared.drawing import BLUE, GREY, PALE, axes, legend_above
 from ._search import units_of
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def frequency(result: Any, ax: "Axes | None" = None) -> "Axes":
     places = np.arange(len(ranked))
     for label, colour, which in (
         ("chosen on all rows", BLUE, final[ranked]),
-        ("not chosen on all rows", GREY, ~final[ranked]),
+        ("left out", GREY, ~final[ranked]),
     ):
         if which.any():
             ax.hlines(places[which], 0, shares[ranked[which]], color=colour, linewidth=2)
@@ -54,7 +54,7 @@ def frequency(result: Any, ax: "Axes | None" = None) -> "Axes":
     )
     ax.grid(axis="x", color=PALE)
     if is_nested and len(ranked):
-        ax.legend(loc="lower right")
+        legend_above(ax)
     return ax
 
 

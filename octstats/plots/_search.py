@@ -16,6 +16,7 @@ from ..octave.shared.drawing import (
     VERMILION,
     axes,
     label_ticks,
+    legend_above,
     literal,
 )
 
@@ -24,12 +25,6 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 16
 _SIGNS = {1: "+", -1: "\N{MINUS SIGN}"}
-_ABOVE: dict[str, Any] = {
-    "loc": "lower right",
-    "bbox_to_anchor": (1, 1),
-    "frameon": False,
-    "borderaxespad": 0,
-}
 
 
 def units_of(history: History) -> tuple[Ints, list[str]]:
@@ -129,7 +124,7 @@ def candidates(history: History, ax: "Axes | None" = None) -> "Axes":
     ax = axes(ax)
     (_subsets if history.Direction == "exhaustive" else _steps)(ax, history, columns)
     label_ticks(ax.xaxis, range(len(names)), names)
-    ax.legend(ncols=3, **_ABOVE)
+    legend_above(ax)
     return ax
 
 

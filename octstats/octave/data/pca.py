@@ -68,8 +68,8 @@ def pca(X: Any, *pairs: Any, nargout: int = 1, dialect: Dialect = OCTAVE, **keyw
     Examples
     --------
     >>> from octstats import load, pca
-    >>> pca(load("hald").ingredients, nargout=3)[2].round(4)
-    array([5.177969e+02, 6.749640e+01, 1.240540e+01, 2.372000e-01])
+    >>> pca(load("hald").ingredients, nargout=3)[2].round(4).tolist()
+    [517.7969, 67.4964, 12.4054, 0.2372]
     """
     wanted, options = output_count(nargout, 6), OPTIONS.parse(pairs, keywords, dialect)
     given = finite_matrix(X, "X") if options["Rows"] == "all" else matrix_with_gaps(X, "X")

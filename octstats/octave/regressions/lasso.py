@@ -7,7 +7,7 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from ..._arrays import Floats, Mask
-from ..._core.data import check_not_swapped, float_vector
+from ..._core.data import check_not_swapped, column_like, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public, shown
 from ..._core.frames import check_aligned, column_names
@@ -123,7 +123,8 @@ def lasso(
     Returns
     -------
     B : shape (p, penalties)
-        The coefficients on the scale of X, by ascending penalty.
+        The coefficients on the scale of X, by ascending penalty. If one penalty is asked for, B is a vector
+        and info holds numbers.
     info : Struct
         ``Intercept``, ``Lambda``, ``Alpha``, ``DF`` (the number of columns), ``MSE`` and ``PredictorNames``.
         With CV, ``MSE`` is the mean of the test sets' mean errors, and there are also ``SE``,
@@ -154,6 +155,7 @@ def lasso(
 
     net = ElasticNet(A, b, weights, options["Alpha"], options["Standardize"])
     penalties = _falling_penalties(options, net, len(A) < A.shape[1])
+    is_single = len(penalties) == 1
     path, errors = net.path(penalties, options["DFmax"])
     if not len(errors):
         raise BadValue(f"even the largest Lambda keeps more than DFmax = {options['DFmax']} columns")
@@ -173,6 +175,9 @@ def lasso(
             for split in each_split(validation.repetitions)
         ]
         info.update(_choice(info.Lambda, np.transpose(by_set), validation))
+    if is_single:
+        B = column_like(B[:, 0], y)
+        info.update({name: value.item() for name, value in info.items() if isinstance(value, np.ndarray)})
     return outputs(wanted, B, info)
 
 

@@ -58,6 +58,10 @@ def label_ticks(axis: Any, places: ArrayLike, labels: Sequence[str], most: int =
     axis.set_ticks(np.asarray(places)[kept][::-1], texts, rotation=90 if collide else 0)
 
 
+def legend_above(ax: "Axes") -> None:
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, borderaxespad=0)
+
+
 def penalty_scale(ax: "Axes", penalties: Floats) -> None:
     """A logarithmic x axis that can also show 0."""
     if penalties.min() > 0:

@@ -132,6 +132,13 @@ def test_the_default_penalties():
     assert_allclose(lasso(X, Y, "LambdaRatio", 0)[:, 0], least_squares)
 
 
+@pytest.mark.parametrize("y", [Y, Y[:, None]])
+def test_the_fit_of_one_penalty_is_shaped_like_y(y):
+    b, info = lasso(X, y, "Lambda", 0.1, nargout=2)
+    assert np.mean((y - X @ b - info.Intercept) ** 2) == pytest.approx(info.MSE)
+    assert (type(info.MSE), info.DF) == (float, 5)
+
+
 def test_dfmax():
     B, info = lasso(X, Y, nargout=2)
     short, fields = lasso(X, Y, "DFmax", 3, "CV", 3, nargout=2)
@@ -141,7 +148,7 @@ def test_dfmax():
 
 def test_copies_share_and_a_constant_response_is_its_intercept():
     B = lasso(np.column_stack([X, X[:, 0]]), Y, Lambda=0.1)
-    assert_allclose(B[[0, 6], 0], lasso(X, Y, Lambda=0.1)[0, 0] / 2, rtol=1e-3)
+    assert_allclose(B[[0, 6]], lasso(X, Y, Lambda=0.1)[0] / 2, rtol=1e-3)
     B, info = lasso(X, np.full(95, 0.1), cv=3, nargout=2)
     assert (B.any(), set(info.Intercept), info.MSE.any()) == (False, {0.1}, False)
 
@@ -209,6 +216,7 @@ def test_pictures():
     assert_allclose(lassoPlot(B, parent=new_axes()).lines[0].get_xdata(), np.abs(B).sum(axis=0))
     bars = lassoPlot(B, info, plot_type="CV", parent=new_axes()).collections[0].get_segments()
     assert_allclose(np.array(bars)[:, :, 1].T, [info.MSE - info.SE, info.MSE + info.SE])
+    assert len(lassoPlot(*lasso(X, Y, Lambda=0.5, cv=3, nargout=2), parent=new_axes()).lines) == 4
     assert_refused(lambda: lassoPlot(B, "PlotType", "CV"), ValueError, "lassoPlot", "'CV', k")
     assert_refused(lambda: lassoPlot(B.T, info), ValueError, "lassoPlot", "100 penalties")
     assert_refused(lambda: lassoPlot(B, B), TypeError, "lassoPlot", "second output")
