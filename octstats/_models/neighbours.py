@@ -8,6 +8,7 @@ import numpy as np
 from .._arrays import Floats, Ints, Mask
 from .._core.partition import slices
 from .basis import centred
+from .inference import squared_lengths
 
 # Distances are made in blocks of about this many, which stay in the processor's cache.
 BLOCK = 2**16
@@ -28,6 +29,8 @@ _STACK_COST = 16
 # A tree takes about this many times as long to list a row as the definition takes to try one.
 _LISTING_COST = 100
 _LEAF_ROWS = 32
+# A tree of more rows than this does not stay in the cache.
+_CACHED_ROWS = 5000
 # A matrix product runs at full speed from about this many rows.
 _PRODUCT_ROWS = 256
 
@@ -130,22 +133,21 @@ def nearest(train: Floats, test: Floats, k: int, weights: Floats | None) -> Ints
     return places
 
 
-def _squared_lengths(rows: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", rows, rows))
-
-
 def tree_query(train: Floats, test: Floats, count: int) -> tuple[Ints, Floats]:
     """The places and squared distances of the `count` nearest, which is at least 2."""
     from scipy.spatial import KDTree
 
-    distances, places = KDTree(train, _LEAF_ROWS, balanced_tree=False).query(test, count)
+    # Asked in the order of a tree of their own, test rows find the part of the tree that they need in cache.
+    order = KDTree(test, _LEAF_ROWS, False, balanced_tree=False).indices if len(train) > _CACHED_ROWS else ...
+    places, distances = np.empty((len(test), count), dtype=np.intp), np.empty((len(test), count))
+    distances[order], places[order] = KDTree(train, _LEAF_ROWS, balanced_tree=False).query(test[order], count)
     return places, distances**2
 
 
 def _by_tree(train: Floats, test: Floats, k: int, count: int) -> tuple[Ints, Mask]:
     """The `count` nearest, and the test rows for which a row beyond those may tie with the k-th."""
     places, values = tree_query(train, test, count)
-    return places, ~(values[:, -1] - values[:, k - 1] > NEAR_TIE * (_squared_lengths(test) + values[:, -1]))
+    return places, ~(values[:, -1] - values[:, k - 1] > NEAR_TIE * (squared_lengths(test) + values[:, -1]))
 
 
 def _among_ties(train: Floats, test: Floats, k: int, weights: Floats | None, A: Floats, B: Floats) -> Ints:
@@ -181,12 +183,12 @@ def _by_products(train: Floats, test: Floats, k: int, precision: type[np.floatin
     """
     width, depth = train.shape[1], max(math.isqrt(len(train) // (_STACK_COST * (k + 1))), 1)
     right = np.zeros((math.ceil(len(train) / depth) * depth, width + 1), precision)
-    left, lengths = np.ones((len(test), width + 1), precision), _squared_lengths(test)
+    left, lengths = np.ones((len(test), width + 1), precision), squared_lengths(test)
     places, values = np.empty((len(test), k + 1), dtype=np.intp), np.empty((len(test), k + 1))
     step = max(2 * BLOCK // len(train), min(_PRODUCT_ROWS, 64 * BLOCK // len(train)), 1)
     products = np.empty((min(step, len(test)), len(right)), precision)
     with np.errstate(all="ignore"):
-        right[: len(train), :width], right[: len(train), width] = train, _squared_lengths(train)
+        right[: len(train), :width], right[: len(train), width] = train, squared_lengths(train)
         right[len(train) :, width], left[:, :width] = np.finfo(precision).max, -2 * test
         for rows in slices(len(test), step):
             block = np.matmul(left[rows], right.T, out=products[: rows.stop - rows.start])

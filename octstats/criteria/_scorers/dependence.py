@@ -1,12 +1,18 @@
 """Which columns are exactly dependent on some rows, and on what. Where that is in doubt, none is."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
-from ..._models.basis import column_lengths, gram_whitener, rounding_noise
+from ..._models.basis import column_lengths, inverses, rounding_noise
+from ..._search.moves import changed
+from .precision import cholesky
 
 # With this ridge on the correlations, Cholesky's method passes a dependent column and leaves it a tiny pivot.
 _RIDGE, _TINY_PIVOT = 1e-13, 1e-4
+# Each round of the normal equations mends the error of the last.
+_REFINEMENTS = 3
 # A residual is plainly rounding at this share of what the plain call takes for rounding.
 _SURE_SHARE = 1 / 8
 # A column takes part in a dependence by at least the first share of it, or by at most the second.
@@ -16,26 +22,26 @@ _LEAST_PART, _NO_PART = 1e-4, 1e-11
 class Dependence:
     def __init__(self, X: Floats, rows: Ints, selected: Mask) -> None:
         self._X, self._rows = X, rows
-        self.kept, self._chosen = selected.copy(), selected.nonzero()[0]
-        """The selected columns that the earlier ones do not explain."""
-        A = self._measured(rows, self._chosen)
+        A = self._measured(rows, chosen := selected.nonzero()[0])
         A -= A.sum(axis=0) / len(A)
         lengths = column_lengths(A)
-        is_kept = lengths > 0
-        unit = A[:, is_kept] / lengths[is_kept]
-        try:
-            pivots = np.linalg.cholesky(unit.T @ unit + _RIDGE * np.eye(unit.shape[1])).diagonal()
-        except np.linalg.LinAlgError:
-            pivots = np.ones(unit.shape[1])
-        is_kept[is_kept] = pivots > _TINY_PIVOT
-        self._basis, self._dropped = self._chosen[is_kept], self._chosen[~is_kept]
+        A /= np.where(lengths > 0, lengths, 1)
+        correlations = A.T @ A
+        is_kept = ~(cholesky(correlations + _RIDGE * np.eye(len(chosen))).diagonal() < _TINY_PIVOT)
+        self._basis, self._dropped = chosen[is_kept], chosen[~is_kept]
         self._A, self._lengths = A[:, is_kept], lengths[is_kept]
+        self._correlations = correlations[is_kept][:, is_kept]
         if len(self._dropped):
-            is_explained, slopes = self._explained(self._dropped)
-            if is_explained.all() and not slopes[self._basis[:, None] > self._dropped].any():
-                self.kept[self._dropped], self._slopes = False, slopes
-            else:
+            is_explained, self._slopes = self._explained(self._dropped)
+            if not is_explained.all() or self._slopes[self._basis[:, None] > self._dropped].any():
+                # Then nothing can be said but of constant columns.
                 self._A, self._dropped = np.full(self._A.shape, np.nan), self._dropped[:0]
+        self.kept = changed(selected, self._dropped)
+        """The selected columns that the earlier ones do not explain."""
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return inverses(self._correlations)
 
     def _measured(self, rows: Ints, columns: Ints) -> Floats:
         """From the first row, so that a constant column is exactly 0."""
@@ -44,21 +50,20 @@ class Dependence:
     def _explained(self, columns: Ints) -> tuple[Mask, Floats]:
         """Whether the basis plainly explains each column, and its slopes, with 0 for what takes no part."""
         B = self._measured(self._rows, columns)
-        slopes, is_constant = np.zeros((len(self._basis), len(columns))), ~B.any(axis=0)
-        if is_constant.all() or (whitener := gram_whitener(self._A)) is None:
-            return np.asarray(is_constant), slopes
+        parts, is_constant = np.zeros((len(self._basis), len(columns))), np.logical_not(B.any(axis=0))
+        if is_constant.all():
+            return is_constant, parts
         B -= B.sum(axis=0) / len(B)
         lengths = column_lengths(B)
-        # The second round mends the error of the normal equations.
-        for _ in range(2):
-            change = whitener @ (whitener.T @ (self._A.T @ B))
-            slopes += change
+        for _ in range(_REFINEMENTS):
+            change = self._inverse @ (self._A.T @ B)
+            parts += change
             B -= self._A @ change
-        parts = np.abs(slopes) * self._lengths[:, None]
-        sizes = lengths + parts.sum(axis=0)
-        is_plain = ((parts >= _LEAST_PART * sizes) | (parts <= _NO_PART * sizes)).all(axis=0)
+        sizes = lengths + np.abs(parts).sum(axis=0)
+        takes_part = np.abs(parts) > _NO_PART * sizes
+        is_plain = ~(takes_part & (np.abs(parts) < _LEAST_PART * sizes)).any(axis=0)
         is_rounding = column_lengths(B) <= _SURE_SHARE * rounding_noise(sizes, 0, len(B))
-        return is_plain & is_rounding, np.where(parts > _NO_PART * sizes, slopes, 0)
+        return is_constant | is_plain & is_rounding, np.where(takes_part, parts / self._lengths[:, None], 0)
 
     def effects(self, columns: Ints, adding: bool, others: Ints) -> tuple[Mask, Ints, Floats]:
         """For each column, whether adding or removing it leaves the span as it is.

@@ -79,7 +79,8 @@ class DevianceScorer(FullRankScorer):
             newton = partial(Newton, likelihood, train, train.trials * (pool.owners != sets[:, None]))
             starts: Floats = np.tile(start, (len(sets), 1))
             if pool.holds_out:
-                starts = newton(unmoved, np.arange(1), starts).settled(_ROUGH_TOLERANCE)[:, 0]
+                own = newton(unmoved, np.arange(1), starts).settled(_ROUGH_TOLERANCE)[:, 0]
+                starts = np.where(np.isnan(own), start, own)
             test = self._responses.among(pool.tested[places])
             test = test._replace(trials=test.trials * is_real)
             for part in slices(len(blocks), _BATCH_CELLS // max(Q.shape[1] ** 2, places.shape[1])):

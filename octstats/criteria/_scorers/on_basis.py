@@ -47,7 +47,7 @@ class OnBasis(PoolScorer):
             losses, ranks[:] = self._scorer.pool_losses(pool, selected, blocks), size
         if self._expects_dependence or np.isnan(losses).any():
             whole = _Reduction(self._scorer, pool, selected, self._refuses)
-            self._expects_dependence = whole.drops_some
+            self._expects_dependence = whole.drops_more
             ranks = whole.fill_in(losses, blocks, ranks)
             for index in np.flatnonzero(np.isnan(losses).any(axis=1) & is_narrow & pool.holds_out).tolist():
                 own = _Reduction(self._scorer, pool.only(index), selected, self._refuses, whole)
@@ -71,10 +71,10 @@ class _Reduction:
         self._X, self._whole = scorer.problem.X, whole
         self._dependence = Dependence(self._X, pool.rows, selected)
         self._basis = self._dependence.kept
-        self.drops_some = bool((self._basis != selected).any())
+        self.drops_more = bool((self._basis != (selected if whole is None else whole._basis)).any())
 
     def fill_in(self, losses: Floats, blocks: Ints, tried_ranks: Ints) -> Ints:
-        """Rates the moves that have a NaN, unless they were tried with the same rank. Returns the ranks."""
+        """Rates the moves that have a NaN, unless just the same columns have been tried. Returns the ranks."""
         ranks, waiting = tried_ranks.copy(), np.flatnonzero(np.isnan(losses).any(axis=0))
         if not len(waiting):
             return ranks
@@ -90,11 +90,12 @@ class _Reduction:
         losses = np.full((len(self._pool.sizes), len(columns)), np.nan)
         if self._refuses:
             losses[:, ranks < np.count_nonzero(self._selected) + (1 if adding else -1)] = np.inf
-        is_open = (ranks != tried_ranks) | self.drops_some & (not adding) & (self._whole is None)
-        is_open &= np.isnan(losses[0])
+        is_open = ((ranks != tried_ranks) | self.drops_more) & np.isnan(losses[0])
         if (is_real := is_open & ~keeps_span).any():
             losses[:, is_real] = self._scorer.pool_losses(self._pool, self._basis, blocks[is_real])
-        if (is_void := is_open & keeps_span).any():
+        is_void = is_open & keeps_span
+        # If no set could rate a move, none can rate the selection.
+        if is_void.any() and not (is_real.sum() > 1 and np.isnan(losses[:, is_real]).all() and self._pool.holds_out):
             losses[:, is_void] = self._unchanged[:, None]
         # One column for another of the same span is the same model, but for test rows that lie outside it.
         for place in np.flatnonzero(is_void & gaps.any(axis=0) & ~np.isnan(losses[0])).tolist():
@@ -111,7 +112,7 @@ class _Reduction:
             ranks[place], moved = np.count_nonzero(kept), np.flatnonzero(kept != self._basis)
             if self._refuses and (kept != after).any():
                 losses[:, place] = np.inf
-            elif ranks[place] == tried_ranks[place] and not self.drops_some:
+            elif ranks[place] == tried_ranks[place] and not self.drops_more:
                 continue
             elif not len(moved):
                 losses[:, place] = self._unchanged
@@ -136,7 +137,7 @@ class _Reduction:
     def _unchanged(self) -> Floats:
         """The losses of the selection itself."""
         pool, whole = self._pool, self._whole
-        if whole is not None and (whole._basis == self._basis).all():
+        if whole is not None and not self.drops_more:
             return whole._unchanged[pool.first - whole._pool.first :][:1]
         if self._basis.any():
             return self._scorer.selection_losses(pool, self._basis)

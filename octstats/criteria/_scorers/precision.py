@@ -63,7 +63,7 @@ class Update:
         """`removed` has a row of places among the selected columns for each move, unless the moves add."""
         self.layout, self.adding = layout, removed is None
         chosen, cross, inner = layout.unpacked(covariances)
-        lower = _cholesky(chosen)
+        lower = cholesky(chosen)
         self._W = W = _whiteners(lower)
         if removed is None:
             white: Floats = W.swapaxes(2, 3) @ cross
@@ -73,7 +73,7 @@ class Update:
         else:
             white = W[:, :, removed.ravel()].swapaxes(2, 3)
             self._D = _inner_products(white, white, layout.depth)
-        self._R = _whiteners(_cholesky(self._D))
+        self._R = _whiteners(cholesky(self._D))
         self._U = _by_blocks((-W if self.adding else W) @ white, self._R)
 
     @property
@@ -136,7 +136,8 @@ def product(A: Floats, B: Floats) -> Floats:
     return A * B if A.shape[-1] == 1 else A @ B
 
 
-def _cholesky(stack: Floats) -> Floats:
+def cholesky(stack: Floats) -> Floats:
+    """The lower factor of each matrix, or NaN if it is not positive definite."""
     if stack.shape[-1] <= 1:
         return np.asarray(np.sqrt(stack))
     try:
