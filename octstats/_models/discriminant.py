@@ -8,7 +8,6 @@ import numpy as np
 from .._arrays import Array, Floats, Ints
 from .._core.pickling import stored
 from .._random.generators import Uniforms
-from .covariance import VARIANCE_FLOOR as VARIANCE_FLOOR
 from .covariance import Group, Scatter, easy_shapes, flat_columns, floored_shapes, regular_shape
 from .learner import ClassLearner, Unfittable
 from .posteriors import EXPANSION_LIMIT, DensityFit, class_blocks, highest

@@ -52,7 +52,7 @@ def test_a_search_is_that_of_the_ported_function(template, fit, options, iris):
             assert_allclose(scores(criteria.estimator(model), X, y, **search), expected)
 
 
-@pytest.mark.parametrize("template", [o.templateDiscriminant, o.templateKNN])
+@pytest.mark.parametrize("template", [o.templateDiscriminant, o.templateKNN, o.templateNaiveBayes])
 def test_a_template_has_a_fast_scorer(template):
     assert plain_calls_on_ordinary_data(criteria.estimator(template()), "classes", "forward") == 0
 

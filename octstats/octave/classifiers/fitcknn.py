@@ -35,6 +35,8 @@ class ClassificationKNN(Classifier):
         word_or_function("DistanceWeight", "equal", "inverse", "squaredinverse", default="equal"),
         Option("BreakTies", one_of("smallest", "nearest", "random"), "smallest"),
         switch_option("IncludeTies"),
+        # Elsewhere it stands for KFold, which is not what it suggests here.
+        lacking("k", "write 'NumNeighbors', or 'KFold'"),
         lacking("Scale", _DIVIDE),
         lacking("Cov", _DIVIDE),
         *map(speed_only, ("NSMethod", "BucketSize", "CacheSize")),

@@ -142,10 +142,11 @@ class Classifier(OnClasses, LearnedModel):
     Parameters
     ----------
     X : shape (n, p), or a table
-        Rows with NaN are left out, but for trees and naive Bayes. `RowsUsed` says which.
+        Rows with NaN are left out, but for trees and naive Bayes. `RowsUsed` says which. Values past
+        1e100 are refused.
     Y : shape (n,), or text
         The labels. With a table, also the name of its column, or a formula such as ``'Y ~ a + b'``.
-        Rows with a missing label are left out.
+        A Series that is a column of the table is no predictor. Rows with a missing label are left out.
     ClassNames : vector
         The classes in order; rows of others are left out. By default sorted, or in a categorical's order.
     Prior : 'empirical', 'uniform', vector or struct

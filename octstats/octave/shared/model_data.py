@@ -9,6 +9,7 @@ import numpy as np
 
 from ..._arrays import Array, Floats, Ints, Mask
 from ..._core.data import as_array, check_not_swapped, finite, float_vector, is_categorical, is_pandas
+from ..._core.data import is_column
 from ..._core.errors import BadType, BadValue, shown
 from ..._core.frames import by_label, check_aligned, column_names
 from ..._core.labels import MISSING, Labels, encode
@@ -67,6 +68,8 @@ class Source:
 
 def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) -> tuple[Source, Training]:
     """The forms (X, Y), (tbl, Y), (tbl, 'Response') and (tbl, 'Y ~ a + b')."""
+    as_column = is_column(Y)
+    Y = Y.iloc[:, 0] if as_column and is_table(Y) else Y
     X, Y, weights = _separated(X, Y, options["Weights"])
     X, names = _named(table_or_matrix(X, "X"), options["PredictorNames"])
     categorical = column_places(options["CategoricalPredictors"], X, names, "CategoricalPredictors")
@@ -102,11 +105,7 @@ def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) ->
     response = options["ResponseName"] or ("Y" if own_name is None else str(own_name))
     categories = Y.dtype if classes is not None and is_categorical(Y) else None
     table = X.copy() if is_table(X) else None
-    return Source(variables, table, used, response, _is_column(Y), categories), data
-
-
-def _is_column(Y: Any) -> bool:
-    return np.ndim(Y) == 2 and np.shape(Y)[1] == 1
+    return Source(variables, table, used, response, as_column, categories), data
 
 
 def _separated(X: Any, Y: Any, weights: Any) -> tuple[Any, Any, Any]:
@@ -208,10 +207,10 @@ def read_weights(value: Any, X: Floats) -> Floats | None:
 
 def response_and_pairs(source: Source, X: Any, Y: Any, pairs: Sequence[Any]) -> tuple[Any, Sequence[Any]]:
     """A table that holds the response needs no Y, and then the options start in its place."""
-    if is_table(X) and (Y is None or (isinstance(Y, str) and len(pairs) % 2)):
+    if Y is None or (isinstance(Y, str) and len(pairs) % 2):
+        if not is_table(X):
+            raise BadType("needs the response Y after X")
         return source.response, pairs if Y is None else (Y, *pairs)
-    if Y is None:
-        raise BadType("needs the response Y after X")
     return Y, pairs
 
 

@@ -137,6 +137,7 @@ def test_categorical_predictors_count_mismatches():
     ("options", "piece"),
     [
         ({"NumNeighbors": 151}, "more than the 150 training rows"),
+        ({"k": 3}, "write 'NumNeighbors'"),
         ({"Exponent": 3}, "'minkowski'"),
         ({"Distance": "manhattan"}, "'cityblock'"),
         ({"Cov": np.eye(4)}, "Cov is not available"),
