@@ -24,7 +24,7 @@ def is_pandas(value: object) -> bool:
 
 def is_categorical(value: object) -> bool:
     """Whether it is a pandas Categorical, or a Series or an Index of one."""
-    return getattr(getattr(value, "dtype", None), "name", None) == "category"
+    return type(getattr(value, "dtype", None)).__name__ == "CategoricalDtype"
 
 
 def is_sparse(value: object) -> bool:
