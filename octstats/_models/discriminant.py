@@ -71,7 +71,7 @@ class Discriminant(DensityFit):
         constants = np.log(self.prior) - 0.5 * self.log_volumes if self.kind.uses_density else 0 * self.prior
         if pooled:
             means = self._whitened(means, 0)
-            squares = np.einsum("ij,ij->j", means, means)
+            squares = np.add.reduce(means * means)
             if not whole and max(squares.tolist()) < EXPANSION_LIMIT:
                 # Of -|x - m|^2 / 2, the term -|x|^2 / 2 is the same for all classes; x'm - |m|^2 / 2 is left.
                 whitener = self.whiteners[0]

@@ -16,8 +16,9 @@ LARGEST = 1e100
 
 
 def is_ordinary(X: Floats) -> bool:
-    """True only if X has no NaN, no Inf and nothing past LARGEST. It takes one pass, and no copy."""
-    return bool(np.einsum("ij,ij->", X, X) < LARGEST**2)
+    """True only if X has no NaN, no Inf and nothing past LARGEST. It takes one pass."""
+    flat = X.ravel("K")
+    return float(np.vdot(flat, flat)) < LARGEST**2
 
 
 @stored

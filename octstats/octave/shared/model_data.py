@@ -8,8 +8,15 @@ from typing import Any
 import numpy as np
 
 from ..._arrays import Array, Floats, Ints, Mask
-from ..._core.data import as_array, check_not_swapped, finite, float_vector, is_categorical, is_pandas
-from ..._core.data import is_column
+from ..._core.data import (
+    as_array,
+    check_not_swapped,
+    finite,
+    float_vector,
+    is_categorical,
+    is_column,
+    is_pandas,
+)
 from ..._core.errors import BadType, BadValue, shown
 from ..._core.frames import by_label, check_aligned, column_names
 from ..._core.labels import MISSING, Labels, encode
@@ -88,8 +95,7 @@ def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) ->
         gaps = np.isnan(coded)
         if not recipe.learner.takes_nan:
             used &= ~gaps.any(axis=1)
-        if np.abs(finite(np.where(gaps | ~used[:, None], 0, coded), "X", X)).max(initial=0) > LARGEST:
-            raise BadValue(f"X has values past the limit of {LARGEST:g}, whose squares could overflow")
+        _check_range(np.where(gaps | ~used[:, None], 0, coded), "X", X)
     if variables.levels:
         variables, coded = variables.among(coded, used)
     if np.count_nonzero(used) == len(used) > 0:
@@ -189,9 +195,14 @@ def _check_rows(X: Floats, values: Array, name: str) -> None:
         raise BadValue(f"X has {len(X)} rows but {name} has {len(values)}")
 
 
+def _check_range(values: Floats, name: str, given: Any) -> None:
+    if np.abs(finite(values, name, given)).max(initial=0) > LARGEST:
+        raise BadValue(f"{name} has values past the limit of {LARGEST:g}, whose squares could overflow")
+
+
 def read_response(Y: Any) -> Floats:
     y = np.array(float_vector(Y, "Y"))
-    finite(np.where(np.isnan(y), 0, y), "Y")
+    _check_range(np.where(np.isnan(y), 0, y), "Y", Y)
     return y
 
 

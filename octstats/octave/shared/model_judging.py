@@ -83,7 +83,7 @@ class Estimates:
 
 
 def warn_if_unscored(caller: str, scores: Floats) -> None:
-    if count := np.count_nonzero(np.isnan(scores[:, :1])):
+    if scores.size and (count := np.count_nonzero(np.isnan(scores[:, 0]))):
         warn(
             f"{caller}: {count} of {len(scores)} rows cannot be scored, as when a predictor is NaN or Inf; "
             "they get NaN scores and the class of highest prior"
