@@ -24,12 +24,13 @@ import numpy as np
 from .._arrays import EPS, Floats, Ints, Mask
 from .._core.partition import slices
 
-# Duality gaps, as shares of the objective: of a solution, and of a draft that shows which rows matter.
-_GAP, _DRAFT_GAP = 1e-10, 0.05
+# Duality gaps, as shares of the objective: of a solution; of one from pooled rows, when it is measured
+# afresh on all; and of a draft that shows which rows matter.
+_GAP, _SOUND_GAP, _DRAFT_GAP = 1e-10, 1e-9, 0.05
 # A draft seldom puts more rows than this on the wrong side of the margin: a share, and some for each column.
 _CLOSE_SHARE, _CLOSE_PER_COLUMN = 0.08, 3
 # How far the sides of H z = A alpha may differ, as a share of the sum of the terms' sizes.
-_IMBALANCE = 1e-9
+_IMBALANCE = 1e-7
 # Rarely, the steps go round in circles, or an outlier closes the gap too early and they jam. So at these
 # steps they start again from where they are, but well inside the bounds.
 _RESTARTS, _MOST_STEPS = (40, 100, 200, 400), 800
@@ -88,7 +89,7 @@ def _pooled(A: Floats, bounds: Floats, close: int) -> tuple[Floats, Floats, Mask
     alpha = ((few[:, close:] / masses)[:, None] @ pools)[:, 0]
     alpha[problems, kept] = few[:, :close]
     loss = np.einsum("pr,pr->p", np.maximum(shortfalls(A, z), 0), bounds)
-    return z, alpha, np.abs((np.square(z[:, :-1]).sum(axis=1) + loss) / few.sum(axis=1) - 1) <= _IMBALANCE
+    return z, alpha, np.abs((np.square(z[:, :-1]).sum(axis=1) + loss) / few.sum(axis=1) - 1) <= _SOUND_GAP
 
 
 def _in_batches(A: Floats, bounds: Floats, gap: float, start: Floats | None = None) -> tuple[Floats, Floats]:

@@ -20,7 +20,7 @@ _WELL_POSED = 1e-7
 _LEVEL = 1e-12
 # How far a row may fall short of a hard margin.
 _HARD_SLACK = 1e-6
-# A multiplier that is this share of the largest is the solver's error.
+# The solver's error: in a margin, in a multiplier beside the largest, and in a sum beside its terms.
 _NEGLIGIBLE = 1e-7
 
 
@@ -106,6 +106,13 @@ def _solve(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     gaps = shortfalls(A, z)
     if hard:
         z[gaps.max(axis=1) > _HARD_SLACK] = np.nan
+    # Columns that are no help have a beta of exactly 0. Left as the solver's error, it would decide ties.
+    flat = (np.ptp(gaps * A[:, -1] - A[:, -1], axis=1) < _NEGLIGIBLE).nonzero()[0]
+    if len(flat):
+        terms = (np.abs(A[flat, :-1]) @ alpha[flat, :, None])[..., 0]
+        flat = flat[(np.abs(z[flat, :-1]) <= _NEGLIGIBLE * terms).all(axis=1)]
+        z[flat, :-1], z[flat, -1] = 0, z[flat, -1].round()
+        gaps[flat] = shortfalls(A[flat], z[flat])
     # Where the classes' rows inside the margin weigh the same, the loss is level in the bias until some row
     # meets the margin. Take the middle of that stretch, as libsvm does.
     pulls = A[:, -1] * bounds * (gaps > 0)

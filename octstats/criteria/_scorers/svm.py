@@ -1,11 +1,14 @@
 """The fast scorer of linear support vector machines, and of output codes made of them."""
 
+from itertools import islice
+
 import numpy as np
 
 from ..._arrays import Floats, Ints
 from ..._models.ecoc import EcocLearner, decoded, two_sides
-from ..._models.planes import find_planes
-from ..._models.svm import SvmLearner
+from ..._models.learner import cheapest
+from ..._models.planes import Planes, find_planes
+from ..._models.svm import Scaling, SvmLearner
 from .base import FoldScorer, Problem
 from .refits import Fold, Refits
 
@@ -47,16 +50,26 @@ class LinearSvmScorer(Refits):
             for place, coding in codings.items()
             for code in coding.T
         ]
-        machines = zip(prepared, find_planes([sample for _, sample in prepared], choices))
+        machines = zip(
+            (scaling for scaling, _ in prepared), find_planes([sample for _, sample in prepared], choices)
+        )
         for place, coding in codings.items():
-            _, X, y = folds[place]
-            values = np.empty((len(choices), len(X), coding.shape[1]))
-            for learner, ((scaling, _), planes) in zip(range(coding.shape[1]), machines):
-                values[..., learner] = (planes.beta[:, None] @ scaling(X).T[choices])[:, 0] + planes.bias[
-                    :, None
-                ]
-            scores = decoded(values, coding, posteriors=False)
-            ranked = np.sort(scores)
-            clear = (ranked[..., -1] - ranked[..., -2] > _NEAR_TIE).all(axis=1)
-            losses[place, clear] = (scores[clear].argmax(axis=2) != y).sum(axis=1)
+            losses[place] = _errors(folds[place], choices, coding, list(islice(machines, coding.shape[1])))
         return losses
+
+
+def _errors(fold: Fold, choices: Ints, coding: Ints, machines: list[tuple[Scaling, Planes]]) -> Floats:
+    values = np.stack(
+        [
+            (beta[:, None] @ scaling(fold.X).T[choices])[:, 0] + bias[:, None]
+            for scaling, (beta, bias, _) in machines
+        ],
+        axis=2,
+    )
+    scores = decoded(values, coding, posteriors=False)
+    best = cheapest(scores.reshape(-1, len(coding)), None).reshape(scores.shape)
+    # A machine whose beta is 0 makes exact ties. Any other tie is decided by the solver's error.
+    has_flat = np.any([~planes.beta.any(axis=1) for _, planes in machines], axis=0)
+    rivals = np.count_nonzero(scores >= scores.max(axis=2, keepdims=True) - _NEAR_TIE, axis=2)
+    clear = (rivals == np.where(has_flat[:, None], best.sum(axis=2), 1)) & (rivals > 0)
+    return np.where(clear.all(axis=1), (best.argmax(axis=2) != fold.y).sum(axis=1), np.nan)

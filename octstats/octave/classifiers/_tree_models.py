@@ -105,8 +105,9 @@ class TreeModel(LearnedModel):
         return np.asarray(self._trained.importances(len(self.PredictorNames)))
 
     @public
-    def view(self, *pairs: Any, ax: Any = None, **keywords: Any) -> Any:
+    def view(self, *pairs: Any, ax: Any = None, nargout: int = 1, **keywords: Any) -> Any:
         """See `octstats.view`."""
+        output_count(nargout)
         mode = self._parsed(_VIEW, pairs, keywords)["Mode"]
         tests = map(_conditions, self.CutPredictor, self.CutPoint, self.CutCategories)
         children = [[child - 1 for child in pair if child] for pair in self.Children.tolist()]

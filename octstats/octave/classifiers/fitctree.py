@@ -186,7 +186,7 @@ def templateTree(*pairs: Any, nargout: int = 1, dialect: Dialect = OCTAVE, **key
 
 
 @public
-def view(tree: TreeModel, *pairs: Any, ax: Any = None, **keywords: Any) -> Any:
+def view(tree: TreeModel, *pairs: Any, ax: Any = None, nargout: int = 1, **keywords: Any) -> Any:
     """Print a tree's rules, or draw it.
 
     Parameters
@@ -209,7 +209,7 @@ def view(tree: TreeModel, *pairs: Any, ax: Any = None, **keywords: Any) -> Any:
     4  class = versicolor
     5  class = virginica
     """
-    return checked_model(tree, TreeModel, _WANTED).view(*pairs, ax=ax, **keywords)
+    return checked_model(tree, TreeModel, _WANTED).view(*pairs, ax=ax, nargout=nargout, **keywords)
 
 
 @public
