@@ -64,6 +64,8 @@ def _equal(left: Any, right: Any) -> bool:
     if isinstance(left, dict) or isinstance(right, dict):
         both = isinstance(left, dict) and isinstance(right, dict)
         return both and set(left) == set(right) and all(_equal(left[name], right[name]) for name in left)
+    if hasattr(left, "equals") or hasattr(right, "equals"):  # pandas
+        return type(left) is type(right) and bool(left.equals(right))
     if is_sparse(left) or is_sparse(right):
         return is_sparse(left) and is_sparse(right) and left.shape == right.shape and not (left != right).nnz
     if not isinstance(left, np.ndarray) and not isinstance(right, np.ndarray):

@@ -31,6 +31,8 @@ def _value_text(value: Any) -> str | list[str]:
     """One line, or a block of lines."""
     if isinstance(value, Mapping):
         return repr(value).splitlines() if hasattr(value, "_repr_html_") else struct_lines(value)
+    if hasattr(value, "equals"):  # pandas
+        return f"<{'x'.join(map(str, value.shape))} {type(value).__name__}>"
     if value is None:
         return "[](0x0)"
     if not isinstance(value, np.ndarray | int | float | np.number | np.bool_):

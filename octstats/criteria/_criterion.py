@@ -13,6 +13,7 @@ from .._core.data import check_aligned, check_same_rows, finite, float_matrix
 from .._core.errors import BadType, BadValue, named
 from .._core.frames import column_names, columns_like
 from .._core.variables import is_table, read_variables
+from .._models.fitting import LARGEST
 from .._models.learner import Learner
 from .._search.exhaustive import Batch
 from .._search.plan import Plan
@@ -21,8 +22,6 @@ from .._search.units import Units
 from ._factors import dummies, has_factors
 from ._scorers.base import FoldScorer, Problem
 from ._scorers.subsets import LinearSubsets
-
-_LARGEST = 1e100
 
 
 class Criterion(ABC):
@@ -171,7 +170,7 @@ def finite_where_used(
 ) -> Floats:
     axes = string.ascii_letters[: values.ndim]
     # One pass and no copy, whatever the layout.
-    if np.einsum(f"{axes},{axes}->", values, values) < _LARGEST**2:
+    if np.einsum(f"{axes},{axes}->", values, values) < LARGEST**2:
         return values
     used = np.ones(values.shape, dtype=bool)
     if rows is not None:
@@ -179,6 +178,6 @@ def finite_where_used(
     if columns is not None:
         used[:, ~columns] = False
     values = finite(np.where(used, values, 0), name, source)
-    if np.abs(values).max() > _LARGEST:
-        raise BadValue(f"{name} has values past the limit of {_LARGEST:g}, whose squares could overflow")
+    if np.abs(values).max() > LARGEST:
+        raise BadValue(f"{name} has values past the limit of {LARGEST:g}, whose squares could overflow")
     return values

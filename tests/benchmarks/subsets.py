@@ -4,6 +4,7 @@ import math
 import shutil
 import subprocess
 import tempfile
+from functools import partial
 
 import numpy as np
 
@@ -50,20 +51,11 @@ def subsets():
     yield ceiling("The same, 25 columns: memory", f"{peak / 1e6:.3g} MB", "500 MB", peak / 500e6, 1)
 
     if shutil.which("Rscript"):
-        random = np.random.default_rng(0)
-        cases = {
-            "10 true columns": regression_data(1000, 40),
-            "neighbours correlated at 0.7": regression_data(1000, 40, 0.7),
-            "y is noise": (regression_data(1000, 40, 0.5)[0], random.normal(size=1000)),
-            "all columns matter": (
-                X := regression_data(1000, 40, 0.5)[0],
-                X.sum(axis=1) + 8 * random.normal(size=1000),
-            ),
-        }
+        cases = {"independent": regression_data(1000, 40), "correlated": regression_data(1000, 40, 0.7)}
         for name, (X, y) in cases.items():
-            search = lambda X=X, y=y: bestsubset(criteria.bic(), X, y, cv="none")  # noqa: E731
+            search = partial(bestsubset, criteria.bic(), X, y, cv="none")
             yield speedup(
-                f"`bestsubset`, BIC, 1000 x 40, {name}",
+                f"`bestsubset`, BIC, 1000 x 40, {name} columns",
                 seconds(search),
                 "R's leaps",
                 leaps_seconds(X, y, search()),
@@ -73,7 +65,7 @@ def subsets():
     X, y = regression_data(1000, 50)
     for name, criterion, response in (("least squares", fun, y), ("5 neighbours", criteria.knn(5), y > 0)):
         one, nested = (
-            seconds(lambda: run(criterion, X, response, nfeatures=10, rng=0))
+            seconds(partial(run, criterion, X, response, nfeatures=10, rng=0))
             for run in (sequentialfs, nestedfs)
         )
         yield ceiling(

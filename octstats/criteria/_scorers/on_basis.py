@@ -95,7 +95,9 @@ class _Reduction:
             losses[:, is_real] = self._scorer.pool_losses(self._pool, self._basis, blocks[is_real])
         is_void = is_open & keeps_span
         # If no set could rate a move, none can rate the selection.
-        if is_void.any() and not (is_real.sum() > 1 and np.isnan(losses[:, is_real]).all() and self._pool.holds_out):
+        if is_void.any() and not (
+            is_real.sum() > 1 and np.isnan(losses[:, is_real]).all() and self._pool.holds_out
+        ):
             losses[:, is_void] = self._unchanged[:, None]
         # One column for another of the same span is the same model, but for test rows that lie outside it.
         for place in np.flatnonzero(is_void & gaps.any(axis=0) & ~np.isnan(losses[0])).tolist():
