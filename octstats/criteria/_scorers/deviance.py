@@ -88,6 +88,7 @@ class DevianceScorer(FullRankScorer):
                 found = self._tested(newton(models, moves, starts), models, moves, places, test)
                 losses[sets, part], errors[sets, part] = found
         # A set whose loss is next to nothing is judged by the others.
+        losses[np.isinf(losses)] = np.nan
         usual = np.nanmax(losses, axis=0, initial=0) / len(losses)
         return np.where(errors * growths < _MOST_ERROR * np.maximum(losses, usual), losses, np.nan)
 

@@ -5,6 +5,7 @@ of the list are the true ones if the next of the list, and the bound, lie beyond
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,6 @@ from ..._models.neighbours import (
     BLOCK,
     NEAR_TIE,
     SINGLE_UNDERFLOW,
-    majority,
     smallest,
     tree_query,
 )
@@ -56,12 +56,12 @@ class Rows:
 
 
 def listed_nearest(rows: Rows, k: int) -> tuple[Ints, Mask]:
-    """The k nearest to each test row on a few columns, in n log n time, and the rows where it is unsure."""
+    """On a few columns, in n log n time: the k nearest, by rank and test row, and the rows that are unsure."""
     pool, train = rows.pool, rows.train
     # Enough that k + 1 are usually left once those of the row's own set are struck out.
     share = pool.holds_out * (pool.sizes.max() - 1) / len(train)
     count = math.ceil((k + 1 + 3 * math.sqrt((k + 1) * share)) / (1 - share)) + pool.holds_out
-    places, is_unsure = np.zeros((len(rows.test), k), dtype=np.intp), np.ones(len(rows.test), dtype=bool)
+    places, is_unsure = np.zeros((k, len(rows.test)), dtype=np.intp), np.ones(len(rows.test), dtype=bool)
     if 2 * count > len(train):
         return places, is_unsure
     usual = np.ones(train.shape[1]) if rows.weights is None else np.median(rows.weights, axis=0)
@@ -77,7 +77,7 @@ def listed_nearest(rows: Rows, k: int) -> tuple[Ints, Mask]:
             distances += np.square(values[listed] - test[:, column, None]) * weights[:, column, None]
         found, values = _lowest(distances, k + 1)
         beyond = np.minimum(values[k], bounds)
-        places[part] = listed[np.arange(len(listed)), found[:k]].T
+        places[:, part] = listed[np.arange(len(listed)), found[:k]]
         # Storing x and q moves a distance D by a few eps |q| sqrt(D).
         error = (NEAR_TIE + 4 * count * EPS) * (
             beyond + np.sqrt(beyond * (weights * test * test).sum(axis=1))
@@ -120,25 +120,26 @@ def _lowest(distances: Floats, k: int) -> tuple[Ints, Floats]:
 
 
 def swept_votes(
-    chosen: Rows, moved: Rows, adding: bool, largest: Floats, classes: Ints, k: int
+    chosen: Rows, moved: Rows, adding: bool, largest: Floats, k: int, vote: Callable[[Ints, slice], Ints]
 ) -> tuple[Ints, Mask]:
     """By move and test row, the vote of the k nearest and whether it is unsure.
 
     Squared distances add up by column, so all moves share a base. New columns only add distance, so the rows
     that are nearest now usually hold the new neighbours. The other queries, and removals, try every row.
     `largest` bounds each move's distances if they are whole numbers, and is otherwise infinite.
-    `moved` holds the first column of each move, then the second of each, and so on.
+    `moved` holds the first column of each move, then the second of each, and so on. `vote` takes places among
+    the pool's rows, by rank, move and test row, and says which test rows those are.
     """
-    shape = len(largest), len(moved.test)
+    shape, count = (len(largest), len(moved.test)), len(moved.train)
     predicted, is_unsure = np.empty(shape, dtype=np.intp), np.empty(shape, dtype=bool)
     columns = np.ascontiguousarray(moved.train.T, dtype=np.float32)
-    powers = np.vstack([np.ones(len(classes)), chosen.train.T, np.square(chosen.train.T)])
+    powers = np.vstack([np.ones(count), chosen.train.T, np.square(chosen.train.T)])
     # A removal subtracts from the base what may be the column's widest gap, and errs in proportion.
     widest = 0 if adding else 2 * np.abs(np.vstack([moved.train, moved.test])).max(axis=0)
     # Sorting is quickest at a power of 2.
-    length = 1 << round(math.log2(_SHORTLIST_FACTOR * math.sqrt((k + 1) * len(classes))))
-    prunes = adding and chosen.train.size and length <= _LONGEST_SHORTLIST * len(classes)
-    for tests in slices(shape[1], _BASE_CELLS // max(len(classes), len(largest) * k // 4)):
+    length = 1 << round(math.log2(_SHORTLIST_FACTOR * math.sqrt((k + 1) * count)))
+    prunes = adding and chosen.train.size and length <= _LONGEST_SHORTLIST * count
+    for tests in slices(shape[1], _BASE_CELLS // max(count, len(largest) * k // 4)):
         base, base_error = _base(chosen, powers, tests)
         test, weights = moved.test[tests], moved.weights_of(tests)
         sizes = (weights * (test * test + widest * widest)).reshape(len(test), -1, len(largest)).sum(axis=1)
@@ -148,7 +149,7 @@ def swept_votes(
         if prunes:
             sweep.add_among_nearest(length)
         sweep.try_all(np.add if adding else np.subtract)
-        predicted[:, tests] = majority(classes.take(sweep.places).reshape(k, -1).T).reshape(len(largest), -1)
+        predicted[:, tests] = vote(sweep.places, tests)
         is_unsure[:, tests] = sweep.is_unsure
     return predicted, is_unsure & (largest >= _SINGLE_EXACT)[:, None]
 

@@ -4,12 +4,13 @@ A query is a test row and a move. Quick, rough searches (`neighbour_searches`) s
 step. Where the k-th and the next neighbour are too close to tell apart, the plain call's own search decides.
 """
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
+from ..._models.learner import cheapest
 from ..._models.neighbours import (
     inverse_variances,
     majority,
@@ -36,9 +37,9 @@ _LEAST_SHARE_LEFT = 0.05
 
 
 class KnnScorer(PoolScorer):
-    def __init__(self, problem: Problem, k: int, standardize: bool) -> None:
+    def __init__(self, problem: Problem, k: int, standardize: bool, prior: Floats | None = None) -> None:
         super().__init__(problem)
-        self._k, self._standardize = k, standardize
+        self._k, self._standardize, self._prior = k, standardize, prior
         X = problem.X
         # The middle value of a column takes off its offset, and leaves whole numbers whole.
         self._middles = np.partition(X, len(X) // 2, axis=0)[len(X) // 2].copy()
@@ -66,7 +67,7 @@ class KnnScorer(PoolScorer):
         squares = np.square(self._whole_ranges)
         largest = squares[chosen].sum() + squares[blocks].sum(axis=1)
         rows = self._rows(pool, chosen), self._rows(pool, blocks.T.ravel())
-        predicted, unsure = swept_votes(*rows, adding, largest, self.problem.y[pool.rows], self._k)
+        predicted, unsure = swept_votes(*rows, adding, largest, self._k, partial(self._vote, pool))
         for place in np.flatnonzero(unsure.any(axis=1)).tolist():
             again = unsure[place].nonzero()[0]
             predicted[place, again] = self._by_definition(pool, changed(selected, blocks[place]), again)
@@ -77,7 +78,7 @@ class KnnScorer(PoolScorer):
         predicted: Ints = np.empty(len(unsure), dtype=np.intp)
         if len(columns) == 1 or (pool.holds_out and tree_pays(len(pool.rows), len(unsure), len(columns))):
             places, is_unsure = listed_nearest(self._rows(pool, columns), self._k)
-            predicted, unsure = majority(self.problem.y[pool.rows[places]]), unsure[is_unsure]
+            predicted, unsure = self._vote(pool, places, slice(None)), unsure[is_unsure]
         if len(unsure):
             predicted[unsure] = self._by_definition(pool, selected, unsure)
         return self._errors(pool, predicted)
@@ -99,19 +100,33 @@ class KnnScorer(PoolScorer):
             distances, train, test = pool.barriers(queries).astype(float), X[pool.rows], X[tested]
             for index, run in runs if self._standardize else [(0, slice(len(test)))]:
                 distances[run] += squared_distances(test[run], train, weights(index))
-            neighbours = pool.rows[smallest(distances, k)[0]]
+            places = smallest(distances, k)[0]
         elif not self._standardize and pool.holds_out and pool.sizes.max() == 1:
             # Leave-one-out: a row is among its own k + 1 nearest, unless as many earlier rows equal it.
-            found = np.sort(pool.rows[nearest(X[pool.rows], X[tested], k + 1, None)], axis=1)
-            is_self = found == tested[:, None]
+            found = np.sort(nearest(X[pool.rows], X[tested], k + 1, None), axis=1)
+            is_self = pool.rows[found] == tested[:, None]
             is_self[:, k] |= ~is_self.any(axis=1)
-            neighbours = found[~is_self].reshape(-1, k)
+            places = found[~is_self].reshape(-1, k)
         else:
-            neighbours = np.empty((len(queries), k), dtype=np.intp)
+            places = np.empty((len(queries), k), dtype=np.intp)
             for index, run in runs:
-                rows = pool.train_rows(index)
-                neighbours[run] = rows[nearest(X[rows], X[tested[run]], k, weights(index))]
-        return majority(self.problem.y[neighbours])
+                own = np.flatnonzero(pool.owners != index)
+                places[run] = own[nearest(X[pool.rows[own]], X[tested[run]], k, weights(index))]
+        return self._vote(pool, places.T, queries)
+
+    def _vote(self, pool: Pool, places: Ints, queries: slice | Ints) -> Ints:
+        """The winning classes. `places` among the pool's rows go by rank first, and by `queries` last."""
+        y = self.problem.y
+        votes = y[pool.rows].take(places)
+        if self._prior is None:
+            return majority(votes.reshape(self._k, -1).T).reshape(votes.shape[1:])
+        # A training row's vote weighs its class's prior over the size of that class.
+        sets, classes = len(pool.sizes), len(self._prior)
+        held_out = np.bincount(pool.testers * classes + y[pool.tested], minlength=sets * classes)
+        sizes = np.bincount(y[pool.rows], minlength=classes) - held_out.reshape(sets, -1) * pool.holds_out
+        weights = (self._prior / sizes.clip(1))[pool.testers[queries]]
+        scores = np.stack([(votes == code).sum(axis=0) for code in range(classes)], axis=-1) * weights
+        return np.asarray(cheapest(scores.reshape(-1, classes), None).argmax(axis=1).reshape(votes.shape[1:]))
 
     def _rows(self, pool: Pool, columns: Ints) -> Rows:
         X = self.problem.X.take(columns, axis=1)

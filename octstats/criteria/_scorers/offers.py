@@ -49,10 +49,23 @@ def offer_naive_bayes(learner: NaiveBayes, problem: Problem, prior: Floats | Non
 
 def offer_knn(learner: NearestNeighbours, problem: Problem, prior: Floats | None) -> FoldScorer | None:
     learner.check_rows(int(problem.validation.train_sizes.min()))
-    is_plain_vote = (learner.weighting, learner.ties, learner.includes_ties) == ("equal", "smallest", False)
-    if prior is not None or not is_plain_vote or learner.distance not in (None, "euclidean", "seuclidean"):
+    # One neighbour cannot tie, and wins whatever its weight. Random ties draw from the stream all the same.
+    is_alone = learner.k == 1 and isinstance(learner.weighting, str) and learner.ties != "random"
+    is_plain_vote = is_alone or (learner.weighting, learner.ties) == ("equal", "smallest")
+    if (
+        learner.includes_ties
+        or not is_plain_vote
+        or learner.distance not in (None, "euclidean", "seuclidean")
+    ):
         return None
-    return KnnScorer(problem, learner.k, learner.standardize or learner.distance == "seuclidean")
+    if learner.distance == "seuclidean":
+        return KnnScorer(problem, learner.k, True, prior)
+    # Priors weight the deviations that standardise.
+    return (
+        None
+        if learner.standardize and prior is not None
+        else KnnScorer(problem, learner.k, learner.standardize, prior)
+    )
 
 
 def offer_terms(learner: TermsLearner, problem: Problem, prior: Floats | None) -> FoldScorer | None:
