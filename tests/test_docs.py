@@ -15,7 +15,7 @@ from octstats import criteria, sequentialfs
 from tests.pages import PAGES, ROOT, pieces, printed_by
 from tests.recorded import with_ones
 
-EXTRAS = {"pandas": "pandas", "sklearn": "sklearn", "dask": "distributed", "plots": "matplotlib"}
+EXTRAS = {"pandas", "sklearn", "dask", "matplotlib", "statsmodels", "joblib"}
 MODULES = ["octstats", *(module.name for module in pkgutil.walk_packages(octstats.__path__, "octstats."))]
 
 
@@ -25,17 +25,25 @@ def lines(text):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if pieces(page)], ids=lambda page: page.stem)
 def test_page(page, tmp_path, monkeypatch):
-    for word, module in EXTRAS.items():
-        if any(word in code for code, _ in pieces(page)):
-            pytest.importorskip(module)
     monkeypatch.chdir(tmp_path)
-    assert [lines(output) for output in printed_by(page)] == [lines(output) for _, output in pieces(page)]
+    try:
+        printed = list(printed_by(page))
+    except ImportError as error:
+        if (missing := (error.__cause__ or error).name.partition(".")[0]) in EXTRAS:
+            pytest.importorskip(missing)
+        raise
+    assert list(map(lines, printed)) == [lines(output) for _, output in pieces(page)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links(page):
     targets = re.findall(r"\]\(([^)#]+)[^)]*\)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_names_every_function():
+    text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert [name for name in octstats.__all__ if name[0].islower() and f"`{name}`" not in text] == []
 
 
 @pytest.mark.parametrize("name", MODULES)
@@ -56,6 +64,14 @@ def test_iris_with_noise():
         criteria.discriminant("quadratic", "uniform"), e.X, e.species, cv=e.c, nargout=2
     )
     assert_allclose(e.history.Crit, built_in.Crit)
+
+
+def test_matlab_iris_svm():
+    e = example("matlab_iris_svm")
+    assert e.history.Added.tolist() == [7, 5, 1, 3]
+    assert_allclose(e.history.Crit * 150, [6, 5, 4, 2])
+    _, by_template = sequentialfs(octstats.templateECOC(), e.X, e.y, cv=e.c, nargout=2)
+    assert_allclose(by_template.Crit, e.history.Crit)
 
 
 def test_logistic_by_deviance():
