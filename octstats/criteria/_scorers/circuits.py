@@ -42,7 +42,7 @@ class Circuits:
         self._are_plain = np.zeros(0, dtype=bool)
         """Those that hold on all rows, where each member has a fair part and none is ever blank."""
         self._tried: set[tuple[int | None, bytes]] = set()
-        self._has_blanks = bool(data.blank.any())
+        self.has_blanks = bool(data.blank.any())
         self._usable = ~data.blank
         self._usable[:, -data.responses :] = False
 
@@ -64,7 +64,7 @@ class Circuits:
             return Pivots(len(moves), moves.columns, [])
         groups: list[Group] = []
         regular = np.ones(len(moves), dtype=bool)
-        if self._has_blanks and not moves.are_singles:
+        if self.has_blanks and not moves.are_singles:
             regular = np.logical_and.reduceat(self._usable[:, moves.columns].all(axis=0), moves.bounds[:-1])
         # For each circuit, how many of its columns are not selected: now, and after each move.
         now, after = np.zeros((0, 1), dtype=np.intp), np.zeros((0, len(moves)), dtype=np.intp)
@@ -76,16 +76,21 @@ class Circuits:
         places = (~regular).nonzero()[0]
         if len(places) and moves.are_singles and self._are_plain[now[:, 0] <= 1].all():
             # One column more or less of such a circuit leaves the span as it is, on the test rows too.
-            sets, which = np.ones((len(basis), len(places)), dtype=bool).nonzero()
-            groups.append(Group(sets, places[which], np.empty((len(sets), 0), dtype=np.intp)))
+            groups.append(self._in_all_sets(places, np.empty((len(places), 0), dtype=np.intp)))
         elif len(places):
             groups += self._irregular(selected, basis, moves.among(~regular), places, after[:, places] == 0)
         if moves.are_singles:
             return Pivots(len(moves), moves.columns, groups)
         for size in set(moves.sizes[regular].tolist()):
-            sets, places = np.repeat([regular & (moves.sizes == size)], len(basis), axis=0).nonzero()
-            groups.append(Group(sets, places, moves.columns[moves.bounds[places, None] + np.arange(size)]))
+            places = (regular & (moves.sizes == size)).nonzero()[0]
+            groups.append(
+                self._in_all_sets(places, moves.columns[moves.bounds[places, None] + np.arange(size)])
+            )
         return Pivots(len(moves), None, groups)
+
+    def _in_all_sets(self, places: Ints, columns: Ints) -> Group:
+        sets = len(self._usable)
+        return Group(np.arange(sets * len(places)) % sets, places.repeat(sets), columns.repeat(sets, axis=0))
 
     def _irregular(self, selected: Mask, basis: Mask, moves: Moves, places: Ints, whole: Mask) -> list[Group]:
         """`whole[circuit, move]` tells whether the selection holds all of a circuit after a move."""

@@ -28,12 +28,12 @@ from ..._arrays import Floats, Ints, Mask
 from ..._models.basis import inverses
 from .moments import FullMoments, Moments, Pair
 
-# A loss may be wrong by this many roundings. That keeps errors near 1e-12, below a tie.
+# The loss over all sets may be wrong by this many roundings. That keeps errors near 1e-12, below a tie.
 MOST_CANCELLATION = 1e4
 # Up to this growth of a pivot, the first-order estimate of its error holds.
 MOST_GROWTH = 1e6
-# A loss that is wrong by this many roundings says nothing even about its own order of magnitude.
-_MEANINGLESS = 1e12
+# One small set may fit well by chance, so its own loss may be wrong by this many.
+_MOST_IN_ONE_SET = 1e7
 # The factors of the pivots are stored in pages of about this many numbers.
 _PAGE = 2**20
 # So many neighbouring columns are worth reading in place.
@@ -79,6 +79,11 @@ def _summed(by_response: Floats) -> Floats:
     return np.asarray(by_response[0] if len(by_response) == 1 else by_response.sum(axis=0))
 
 
+def _inner(left: Floats, right: Floats) -> Floats:
+    """For each item, the sum of the products of two matrices' entries."""
+    return np.asarray(np.einsum("ijk,ijk->i", left, right))
+
+
 class Elimination:
     """`blank` marks the columns that are 0 on a training set: a pivot on one changes nothing."""
 
@@ -96,6 +101,8 @@ class Elimination:
         self._page_length = min(max(_PAGE // (sets * width), 1), width)
         self._pages: list[tuple[Floats, Floats]] = []
         self.pivots = 0
+        # For wide data, fresh memory for each pivot would cost as much as its arithmetic.
+        self._row, self._scratch = np.empty((2, 2, sets, width))
 
     def _tabled(self, start: Start, blank: Mask) -> Floats:
         """For each set and column j: A_jj, T_jj, s_j, u_j, then A_jr for each response, then T_jr."""
@@ -145,9 +152,10 @@ class Elimination:
         multiples = np.divide(row[0], divisor, out=page[0, :, slot])
         row[1] -= (0.5 * own[1]) * multiples
         page[1, :, slot], divisors[:, slot] = row[1], divisor[:, 0]
-        of_responses = row[:, :, self._last].transpose(0, 2, 1)[:, :, :, None]
-        table[4:] -= of_responses.reshape(-1, len(divisor), 1) * multiples
-        table[-len(self._responses) :] -= multiples.T[self._last, :, None] * row[1]
+        count, scratch = len(self._responses), self._scratch
+        for place, response in enumerate(self._responses.tolist(), 4):
+            table[place::count] -= np.multiply(row[:, :, response, None], multiples, out=scratch)
+            table[place + count] -= np.multiply(multiples[:, response, None], row[1], out=scratch[0])
         row *= multiples
         row[1] *= 2
         table[:2] -= row
@@ -162,26 +170,32 @@ class Elimination:
         return [(page[:, :, :end], divisors[:, :end]) for (page, divisors), end in zip(self._pages, filled)]
 
     def _current_row(self, column: int, factors: list[tuple[Floats, Floats]]) -> Floats:
-        row = np.array(self._moments.rows(column))
-        np.copyto(row, 0, where=self._swept)
-        row[:, self._swept[:, column]] = 0
+        row, scratch = self._row, self._scratch
+        row[0], row[1] = self._moments.rows(column)
+        np.copyto(row, 0, where=self._swept | self._swept[:, column, None])
         for page, divisors in factors:
+            # Both parts of the page serve T, and then the multiples serve A.
             own = page[::-1, :, None, :, column].copy()
-            row[1] -= (own[1] @ page[1])[:, 0]
-            own[1, :, 0] *= divisors
-            row -= (own.transpose(1, 0, 2, 3)[:, ::-1, 0] @ page[0]).transpose(1, 0, 2)
+            np.matmul(own, page, out=scratch[:, :, None])
+            row[1] -= scratch[0]
+            row[1] -= scratch[1]
+            row[0] -= np.matmul(own[1] * divisors[:, None], page[0], out=scratch[0, :, None])[:, 0]
         return row
 
-    def _current_among(self, sets: Ints, columns: Ints) -> Pair:
-        unswept = ~self._swept[sets[:, None], columns]
+    def _current_among(self, sets: Ints, columns: Ints, cells: Ints) -> Pair:
+        """As `Moments.among`. `cells` are the places of the columns in an array of sets by columns."""
+        unswept, width = ~self._swept.take(cells), self._swept.shape[1]
         counts = unswept[:, :, None] & unswept[:, None]
         train, test = (side * counts for side in self._moments.among(sets, columns))
-        for page, divisors in self._factors():
-            multiples, halves = page.transpose(0, 1, 3, 2)[:, sets[:, None], columns]
-            across = multiples.transpose(0, 2, 1)
-            train -= (multiples * divisors[sets, None]) @ across
+        in_page = (cells + (self._page_length - 1) * width * sets[:, None])[:, :, None]
+        for (page, _), (_, divisors) in zip(self._pages, self._factors()):
+            places = in_page + width * np.arange(divisors.shape[1])
+            multiples, halves = page[0].take(places), page[1].take(places)
+            across = multiples.transpose(0, 2, 1).copy()
+            train -= multiples @ (across * divisors.take(sets, axis=0)[:, :, None])
             mixed = halves @ across
-            test -= mixed + mixed.transpose(0, 2, 1)
+            test -= mixed
+            test -= mixed.transpose(0, 2, 1)
         return train, test
 
     def rate(self, pivots: Pivots) -> Rated:
@@ -191,7 +205,9 @@ class Elimination:
         else:
             changes = self._changes_of_singles(pivots.singles)
         for sets, places, columns in pivots.groups:
-            changes[:, sets, places] = self._changes_of_group(sets, columns) if columns.size else 0
+            cells = sets * pivots.moves + places
+            found = self._changes_of_group(sets, columns) if columns.size else 0
+            changes.put(cells + changes[0].size * np.arange(len(changes))[:, None], found)
         changes[:3] += _summed(self._table[1:4, :, self._last].transpose(2, 0, 1))[:, :, None]
         losses, train_sizes, test_sizes, errors, growth = changes
         # The root in a loss's error is small enough if its square is, which needs no L.
@@ -199,8 +215,7 @@ class Elimination:
         errors *= train_sizes
         errors /= MOST_CANCELLATION
         errors += test_sizes
-        # One small set may fit well by chance; it is the total that must not be lost in rounding.
-        credible = (errors <= _MEANINGLESS * losses) & (
+        credible = (errors <= _MOST_IN_ONE_SET * losses) & (
             np.maximum(growth, self.growth[:, None]) <= MOST_GROWTH
         )
         if not credible.all():
@@ -227,77 +242,24 @@ class Elimination:
 
     def _changes_of_group(self, sets: Ints, columns: Ints) -> Floats:
         """The same for several pivots at once. Shape (5, items)."""
-        count = columns.shape[1]
-        inverse, slopes, test = self.solved(sets, columns)
-        sizes = self._table[2:4, sets[:, None], columns]
-        own = test[:, :count, :count]
+        inverse, slopes, test, table = self._solved(sets, columns)
         changes = np.empty((5, len(sets)))
-        changes[0] = np.einsum("ijk,ijk->i", slopes, own @ slopes - 2 * test[:, :count, count:])
-        changes[1:3] = np.einsum("ijk,ijk,lij->li", slopes, slopes, sizes)
-        roots = np.sqrt(sizes[0])
+        changes[0] = _inner(slopes, test @ slopes - 2 * table[-slopes.shape[2] :].transpose(1, 2, 0))
+        changes[1:3] = np.einsum("ijk,jk->ij", table[2:4], _summed(np.square(slopes).transpose(2, 0, 1)))
+        roots = np.sqrt(table[2])
         spread = inverse * roots[:, None]
-        changes[3] = np.abs(np.einsum("ijk,ijk->i", spread, own @ spread))
+        changes[3] = np.abs(_inner(spread, test @ spread))
         spread *= roots[:, :, None]
-        changes[4] = np.sqrt(np.einsum("ijk,ijk->i", spread, spread))
+        changes[4] = np.sqrt(_inner(spread, spread))
         return changes
 
-    def solved(self, sets: Ints, columns: Ints) -> tuple[Floats, Floats, Floats]:
-        """For each item: inv(A_MM), the slopes, and T among M and the responses."""
-        count = columns.shape[1]
-        with_responses = np.empty((len(sets), count + len(self._responses)), dtype=np.intp)
-        with_responses[:, :count], with_responses[:, count:] = columns, self._responses
-        train, test = self._current_among(sets, with_responses)
+    def _solved(self, sets: Ints, columns: Ints) -> tuple[Floats, Floats, Floats, Floats]:
+        """For each item: inv(A_MM), the slopes, T_MM, and the columns' part of the table."""
+        cells = sets[:, None] * self._swept.shape[1] + columns
+        train, test = self._current_among(sets, columns, cells)
+        table = self._table.reshape(len(self._table), -1).take(cells, axis=1)
         # The inverse is accurate only for columns on one scale.
-        scales = self._table[2][sets[:, None], columns] ** -0.5
+        scales = 1 / np.sqrt(table[2])
         scales = scales[:, :, None] * scales[:, None]
-        inverse = inverses(train[:, :count, :count] * scales) * scales
-        return inverse, inverse @ train[:, :count, count:], test
-
-
-class Leverages(Elimination):
-    """Leave-one-out errors, from an elimination on all rows as one set.
-
-    A row's error is its residual over its room, 1 - leverage (Allen 1974, the PRESS statistic). Pivots on M
-    take t_M' inv(A_MM) t_M from the room, where t_M is that row of their vectors.
-    """
-
-    # The room may have shrunk this much by cancellation.
-    _MOST_SHRINKING = 1e5
-
-    def __init__(self, start: Start, responses: int, blank: Mask, vectors: Floats, leverages: Floats) -> None:
-        super().__init__(start, responses, blank, 1)
-        self._vectors, self._room = np.ascontiguousarray(vectors.T), 1 - leverages
-
-    def pivot(self, column: int, where: Mask | None = None) -> tuple[Floats, Floats]:
-        multiples, divisor = super().pivot(column, where)
-        vector = self._vectors[column].copy()
-        self._room -= vector**2 / divisor
-        self._vectors[column] = 0
-        self._vectors -= multiples.T * vector
-        return multiples, divisor
-
-    def rate(self, pivots: Pivots) -> Rated:
-        in_sample, growth = super().rate(pivots)
-        residuals = self._vectors[self._last]
-        if pivots.singles is None:
-            taken, squares = np.zeros((2, pivots.moves, len(self._room)))
-            squares += np.square(residuals).sum(axis=0)
-        else:
-            (divisors, *_), slopes = self._singles(pivots.singles)
-            vectors = self._vectors[pivots.singles]
-            errors = slopes.transpose(0, 2, 1) * vectors
-            errors -= residuals[:, None]
-            squares = np.einsum("ijk,ijk->jk", errors, errors)
-            taken = np.square(vectors, out=vectors)
-            taken /= divisors.T
-        for sets, places, columns in pivots.groups:
-            inverse, slopes, _ = self.solved(sets, columns)
-            vectors = self._vectors[columns]
-            taken[places] = np.einsum("ijk,ijk->ik", vectors, inverse @ vectors)
-            squares[places] = np.square(residuals - slopes.transpose(0, 2, 1) @ vectors).sum(axis=1)
-        room = np.subtract(self._room, taken, out=taken)
-        least = np.maximum(growth, self.growth) / self._MOST_SHRINKING
-        squares[~(room > np.where(np.isnan(in_sample), np.inf, least).T)] = np.nan
-        room *= room
-        squares /= room
-        return Rated(squares.T, growth)
+        inverse = inverses(train * scales) * scales
+        return inverse, inverse @ table[4 : 4 + len(self._responses)].transpose(1, 2, 0), test, table

@@ -15,8 +15,8 @@ from .moments import TALL, Columns, FullMoments, LazyMoments, Moments, Pair, chu
 # The rough centre is the median of about this many rows. A mean would be moved by one outlier, and would
 # fill a mostly zero column.
 _SAMPLED_ROWS = 15
-# Limits on sets times width squared, up to which all products are made at once: in any case, if those of
-# blocks of columns are needed, and if many columns are selected.
+# Limits on sets times width squared, up to which all products are made at once: in any case (for each
+# repetition), if those of blocks of columns are needed, and if many columns are selected.
 _FEW_CELLS, BLOCK_CELLS, MOST_CELLS = 2**17, 2**22, 2**25
 # A request for this share of all columns, in all sets, is one for the products of blocks.
 _MUCH = 1 / 4
@@ -55,8 +55,11 @@ class LinearData:
         self.columns = Columns(X, Y - _rough_centre(Y) if intercept else Y, intercept, shift)
         self.width, self.repetitions, self.sets = self.columns.width, repetitions, each_set(repetitions)
         self.offsets = self.padded(shift)
+        self._floor = rank_floor(rounding_noise(np.zeros(self.width), self.offsets, len(X)))
         self.cells = len(self.sets) * self.width**2
-        self.is_narrow = self.cells <= _FEW_CELLS or (2 * self.cells <= X.size and self.width <= _WIDE)
+        self.is_narrow = self.cells <= _FEW_CELLS * len(repetitions) or (
+            2 * self.cells <= X.size and self.width <= _WIDE
+        )
         self._is_full = self.is_narrow
         self._folds: dict[Splits, list[Floats]] = {}
 
@@ -94,12 +97,11 @@ class LinearData:
         self._is_full |= self.cells <= BLOCK_CELLS and columns.size >= _MUCH * len(self.sets) * self.width
         return self._moments.among(sets, columns)
 
-    @cached_property
+    @property
     def sizes(self) -> Pair:
         """How large the sums were that each column's training and test squares were made from."""
         train, test = self._diagonals
-        noise = rounding_noise(np.zeros(self.width), self.offsets, len(self.columns.X))
-        return train + test + rank_floor(noise), test
+        return train + test + self._floor, test
 
     @cached_property
     def blank(self) -> Mask:

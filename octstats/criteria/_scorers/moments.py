@@ -27,16 +27,12 @@ TALL = 4
 
 @dataclass(frozen=True)
 class Columns:
-    """The matrix [X - shift, constant, Y], made only a few rows at a time. The constant has length 1.
-
-    Ridge adds rows that always train: one with `sqrt(penalties[j])` in each column j.
-    """
+    """The matrix [X - shift, constant, Y], made only a few rows at a time. The constant has length 1."""
 
     X: Floats
     Y: Floats
     intercept: bool
-    shift: Floats | float = 0
-    penalties: Floats | float = 0
+    shift: Floats
 
     @property
     def width(self) -> int:
@@ -103,14 +99,18 @@ def full_moments(columns: Columns, repetitions: Sequence[Splits]) -> FullMoments
 
     def grams(row_sets: list[Ints]) -> Floats:
         sums = np.zeros((len(row_sets), width, width))
+        if len(columns.X) * width <= CHUNK:
+            whole = columns.block(slice(None))
+            for total, rows in zip(sums, row_sets):
+                block = whole.take(rows, axis=0)
+                np.matmul(block.T, block, out=total)
+            return sums
         for total, rows in zip(sums, row_sets):
             for block in map(columns.block, chunks(rows, width)):
                 total += block.T @ block
         return sums
 
-    train, test = fold_sums(repetitions, grams)
-    train.reshape(len(train), -1)[:, :: width + 1] += columns.penalties
-    return FullMoments(train, test)
+    return FullMoments(*fold_sums(repetitions, grams))
 
 
 def products_by_set(vectors: Callable[[int, Ints], Pair], sets: Ints, columns: Ints) -> tuple[Floats, Floats]:

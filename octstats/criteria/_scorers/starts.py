@@ -27,7 +27,8 @@ _AVERAGED_ROWS = 50
 
 
 def _sizes(data: LinearData, penalties: Floats) -> Pair:
-    return data.sizes[0] + penalties, data.sizes[1]
+    train, test = data.sizes
+    return train + penalties, test
 
 
 def _penalised(data: LinearData, penalties: Floats) -> Moments:

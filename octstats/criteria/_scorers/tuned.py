@@ -1,8 +1,8 @@
 """The fast scorer of `tuned_ridge`.
 
-The inner folds of all training sets are sets like any others. So for each penalty one linear scorer rates
-the moves on the inner folds and another on the outer sets, and each outer set takes its loss from the
-penalty that did best inside it.
+The inner folds of all training sets are sets like any others. So for each penalty a sweeper rates the moves
+on the inner folds and the outer sets, and each outer set takes its loss from the penalty that did best
+inside it.
 """
 
 from functools import partial
@@ -14,8 +14,10 @@ from ..._core.partition import IN_NO_SET, ExplicitSplits, Partition, Splits
 from ..._models.ridge_path import TunedRidgeLearner, block_folds
 from ..._search.moves import Moves
 from .base import Problem
-from .linear import AnyMoves, Sweeper, sweepers
+from .linear import AnyMoves
+from .linear_data import LinearData
 from .shelf import Shelf
+from .sweeper import Sweeper
 
 # Rounding may order inner errors this close either way.
 _NEAR_TIE = 1e-11
@@ -23,6 +25,8 @@ _NEAR_TIE = 1e-11
 _SAME_LOSS = 2e-10
 # The limit on the inner folds times the longer side of X.
 _MOST_CELLS = 2**24
+# Up to so many, all cross products are made at once, since every penalty uses them.
+_SHARED_CELLS = 2**24
 
 
 def tuned_scorer(problem: Problem, learner: TunedRidgeLearner) -> "_TunedScorer | None":
@@ -46,19 +50,19 @@ class _TunedScorer(AnyMoves):
         X, validation, k = problem.X, problem.validation, learner.k
         inner = [_inner_folds(len(X), splits.train_rows(index), k) for splits, index in validation.sets]
         self._inner_sizes = np.array([splits.test_sizes for splits in inner])[:, :, None]
-        makers = [sweepers(X, problem.y, sets, learner.intercept) for sets in (inner, validation.repetitions)]
-
-        def pair(penalty: float) -> list[Sweeper]:
-            return [make(penalty) for make in makers]
-
-        pairs = [partial(pair, penalty) for penalty in learner.penalties]
-        self._shelf = Shelf(pairs, X, (k + 1) * len(validation), copies_data=False)
+        data = LinearData(X, problem.y, learner.intercept, [*inner, *validation.repetitions])
+        if data.cells <= _SHARED_CELLS:
+            data.make_full()
+        makers = [partial(Sweeper, data, penalty) for penalty in learner.penalties]
+        self._shelf = Shelf(makers, X, (k + 1) * len(validation), copies_data=False)
 
     def rated(self, selected: Mask, moves: Moves | None) -> Floats:
+        sets, k, _ = self._inner_sizes.shape
         by_penalty = []
-        for inner, outer in self._shelf.each(selected):
-            by_fold = inner.rated(selected, moves).reshape(*self._inner_sizes.shape[:2], -1)
-            by_penalty.append(((by_fold / self._inner_sizes).sum(axis=1), outer.rated(selected, moves)))
+        for sweeper in self._shelf.each(selected):
+            found = sweeper.rated(selected, moves)
+            by_fold = found[:-sets].reshape(sets, k, -1) / self._inner_sizes
+            by_penalty.append((by_fold.sum(axis=1), found[-sets:].copy()))
         errors, losses = np.array(by_penalty).swapaxes(0, 1)
         # If an inner error is NaN none is best, and the comparison below fails.
         is_best = errors <= errors.min(axis=0) * (1 + _NEAR_TIE)
