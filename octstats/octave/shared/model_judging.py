@@ -16,15 +16,22 @@ LossFun = str | Callable[..., Any] | None
 CLASS_LOSS, RESPONSE_LOSS = word_or_function("LossFun", *LOSSES), word_or_function("LossFun", "mse")
 
 
-def _shares(weights: Floats) -> Floats:
-    if not (total := weights.sum()) > 0:
+def _relative(weights: Floats) -> Floats:
+    if not (largest := weights.max(initial=0)) > 0:
         raise BadValue("no row counts: each lacks its response, or has no weight")
-    return np.asarray(weights / total)
+    return np.asarray(weights / largest)
+
+
+def _shares(weights: Floats) -> Floats:
+    relative = _relative(weights)
+    return np.asarray(relative / relative.sum())
 
 
 def _mean(values: Floats, weights: Floats) -> float:
+    """Rounding must not decide a search: equal weights become exactly 1, and the terms are added in order."""
+    relative = _relative(weights)
     # A row of no weight may have an infinite loss.
-    return float(_shares(weights) @ np.where(weights, values, 0))
+    return float(np.sort(relative * np.where(weights, values, 0)).sum() / relative.sum())
 
 
 @dataclass

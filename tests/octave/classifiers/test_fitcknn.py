@@ -103,9 +103,9 @@ def test_breaking_ties():
 
 
 def test_shares_that_are_equal_but_for_rounding_tie():
-    y = ["a"] * 3 + ["b"] * 7 + ["c"] * 10
+    y = ["a"] * 3 + ["b"] * 14 + ["c"] * 23
     for names in ("abc", "bca", "cab"):
-        model = fitcknn(np.arange(20), y, NumNeighbors=20, Prior="uniform", ClassNames=list(names))
+        model = fitcknn(np.arange(40), y, NumNeighbors=40, Prior="uniform", ClassNames=list(names))
         assert predict(model, 0) == [names[0]]
 
 

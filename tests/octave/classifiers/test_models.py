@@ -198,6 +198,18 @@ def test_losses(uneven, random):
     assert loss(model, X[30:], y[30:], Weights=w[30:]) == pytest.approx(W[30:] @ expected[None][30:] / 0.8)
 
 
+def test_equal_errors_give_equal_losses_to_the_last_bit(random):
+    y = np.repeat([0, 1, 2], [31, 47, 22])
+    model, found = fitcknn([0, 1, 2], [0, 1, 2], "Prior", [0.2, 0.3, 0.5]), set()
+    for _ in range(20):
+        x = y.copy()
+        for k, errors in enumerate([7, 11, 5]):
+            x[random.choice(np.flatnonzero(y == k), errors, replace=False)] = (k + 1) % 3
+        found.add(loss(model, x, y))
+    assert list(found) == [pytest.approx(0.2 * 7 / 31 + 0.3 * 11 / 47 + 0.5 * 5 / 22)]
+    assert [loss(model, np.arange(15) < k, np.zeros(15)) for k in range(16)] == [k / 15 for k in range(16)]
+
+
 def test_a_regressions_loss_and_folds(hald):
     X, y, w = *hald, np.arange(1, 14)
     model = fitrtree(X, y, "MinParentSize", 4, "Weights", w)
