@@ -187,11 +187,13 @@ def _floored(squares: Floats, directions: Floats, group: Group) -> Shape:
 
 
 def _inverse_root(rows: Floats) -> Floats:
-    """A W for which W W' is the pseudo-inverse of rows' rows."""
-    _, values, axes = np.linalg.svd(rows, full_matrices=False)
-    # Directions below the root of the precision would have a variance that is only rounding.
-    kept = values > math.sqrt(EPS) * values.max(initial=0)
-    return np.asarray(axes[kept].T / values[kept])
+    """A W for which W W' is the pseudo-inverse of A'A, from the small matrix AA' of wide rows A.
+
+    With AA' = U diag(v) U', W is A'U / v, over the v that are more than rounding.
+    """
+    values, axes = np.linalg.eigh(rows @ rows.T)
+    kept = values > max(rows.shape) * EPS * values[-1]
+    return np.asarray(rows.T @ (axes[:, kept] / values[kept]))
 
 
 def _pseudo_inverse(group: Group, magnitudes: Floats, scales: Floats) -> Shape:

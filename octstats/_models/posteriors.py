@@ -2,10 +2,11 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
-from .._arrays import Floats, Ints
+from .._arrays import Array, Floats, Ints
 from .._core.partition import slices
 from .learner import ClassFit, cheapest
 
@@ -24,13 +25,16 @@ class DensityFit(ClassFit):
     def _block_logs(self, X: Floats) -> Floats:
         """Shape (classes, rows): log(prior * density), less any term that is the same for all classes."""
 
-    def logs(self, X: Floats) -> Floats:
+    def _by_blocks(self, X: Floats, reduced: Callable[[Floats], Array]) -> Array:
         # A row that is infinitely far from every class becomes NaN.
         with np.errstate(all="ignore"):
             if X.size <= _BLOCK:
-                return self._block_logs(X)
+                return reduced(self._block_logs(X))
             step = max(_BLOCK // X.shape[1], _LEAST_ROWS)
-            return np.hstack([self._block_logs(X[rows]) for rows in slices(len(X), step)])
+            return np.hstack([reduced(self._block_logs(X[rows])) for rows in slices(len(X), step)])
+
+    def logs(self, X: Floats) -> Floats:
+        return self._by_blocks(X, np.asarray)
 
     def scores(self, X: Floats) -> Floats:
         return _posteriors(self.logs(X))
@@ -43,8 +47,12 @@ class DensityFit(ClassFit):
         return cheapest(scores, cost).argmax(axis=1), scores
 
     def quick_classes(self, X: Floats) -> Ints | None:
-        logs = self.logs(X)
-        return highest(logs) if math.isfinite(logs.min()) else None
+        codes = self._by_blocks(X, _highest_if_finite)
+        return codes if np.minimum.reduce(codes) >= 0 else None
+
+
+def _highest_if_finite(logs: Floats) -> Ints:
+    return highest(logs) if math.isfinite(np.minimum.reduce(logs, None)) else np.array([-1])
 
 
 def class_blocks(classes: int, X: Floats) -> list[slice]:
