@@ -18,7 +18,7 @@ from .._core.pickling import stored
 from .._random.generators import Uniforms
 from .costs import error_costs
 from .fitting import Classification, fit_classes
-from .learner import ClassFit, ClassLearner
+from .learner import ClassFit, ClassLearner, Unfittable
 from .svm import SvmLearner
 from .training import Training
 
@@ -108,4 +108,12 @@ class EcocLearner(ClassLearner):
                 for part, fit in zip(sets, fits)
             ]
             return EcocFit(coding, parts)
-        return EcocFit(coding, [fit_classes(binary, part, stream) for part in sets])
+        parts = []
+        for code, part in zip(coding.T, sets):
+            try:
+                parts.append(fit_classes(binary, part, stream))
+            except Unfittable as error:
+                first, others = data.class_name(int(code.argmax())), data.class_name(int(code.argmin()))
+                rivals = others if np.count_nonzero(code) == 2 else "the rest"
+                raise Unfittable(f"with {first} as class 1 and {rivals} as class -1, {error}") from None
+        return EcocFit(coding, parts)

@@ -54,12 +54,11 @@ def minimise_hinge(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     """
     count, width, rows = A.shape
     close = int(_CLOSE_SHARE * rows) + _CLOSE_PER_COLUMN * width
-    with np.errstate(all="ignore"):
-        if 3 * close > rows or count * rows < _FEW_ROWS:
-            return _in_batches(A, bounds, _GAP)
-        z, alpha, sound = _pooled(A, bounds, close)
-        if not sound.all():
-            z[~sound], alpha[~sound] = _in_batches(A[~sound], bounds[~sound], _GAP)
+    if 3 * close > rows or count * rows < _FEW_ROWS:
+        return _in_batches(A, bounds, _GAP)
+    z, alpha, sound = _pooled(A, bounds, close)
+    if not sound.all():
+        z[~sound], alpha[~sound] = _in_batches(A[~sound], bounds[~sound], _GAP)
     return z, alpha
 
 
@@ -108,7 +107,10 @@ def _in_batches(A: Floats, bounds: Floats, gap: float, start: Floats | None = No
                 waiting = waiting[path.drop(ended)]
             if step in _RESTARTS:
                 path.restart(path.z, 1)
-            path.advance(least_held=_LEAST_HELD if step < _RESTARTS[1] else _WARY_HELD)
+            try:
+                path.advance(least_held=_LEAST_HELD if step < _RESTARTS[1] else _WARY_HELD)
+            except np.linalg.LinAlgError:
+                break
     return z, alpha
 
 

@@ -80,7 +80,7 @@ class Kernel:
             raise Unfittable("the polynomial kernel overflows; use 'Standardize' or a larger 'KernelScale'")
 
     def _fitted(self, X: Floats, signs: Floats, bounds: Floats) -> Any:
-        sklearn = import_extra("sklearn", "sklearn", "fitcsvm with a kernel")
+        sklearn = import_extra("sklearn", "sklearn", "fitcsvm")
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.svm import SVC
 
@@ -115,8 +115,12 @@ class Expansion:
     coefficients: Floats
 
     def __call__(self, X: Floats) -> Floats:
-        blocks = (X[rows] for rows in slices(len(X), _BLOCK // len(self.vectors)))
-        return np.concatenate([self.kernel.matrix(part, self.vectors) @ self.coefficients for part in blocks])
+        sums = np.empty(len(X))
+        # A far row may overflow a polynomial. It then counts as one that cannot be scored.
+        with np.errstate(over="ignore", invalid="ignore"):
+            for rows in slices(len(X), _BLOCK // len(self.vectors)):
+                sums[rows] = self.kernel.matrix(X[rows], self.vectors) @ self.coefficients
+        return np.where(np.isinf(sums), np.nan, sums)
 
 
 def _squared_lengths(X: Floats) -> Floats:

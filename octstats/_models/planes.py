@@ -7,12 +7,13 @@ import numpy as np
 
 from .._arrays import EPS, Floats, Ints
 from .._core.partition import slices
+from .._core.pickling import stored
 from .hinge import minimise_hinge, shortfalls
 
 # The numbers in one batch of problems.
 _BATCH = 2**20
-# A sample joins a batch of longer ones if that less than doubles it, or adds no more rows than this in all.
-_FREE_ROWS = 400
+# A sample joins a batch of longer ones if that less than doubles it, or adds no more numbers than this.
+_FREE_NUMBERS = 2000
 _ROWS_FOR_CENTRE = 9
 # Products of rows are trusted while their least eigenvalue is this share of the largest.
 _WELL_POSED = 1e-7
@@ -24,6 +25,7 @@ _HARD_SLACK = 1e-6
 _NEGLIGIBLE = 1e-7
 
 
+@stored
 class Sample(NamedTuple):
     """Rows of two classes, ready for a solver."""
 
@@ -46,15 +48,16 @@ def find_planes(samples: Sequence[Sample], choices: Ints) -> list[Planes]:
     """`choices` has a row of column numbers for each plane that is wanted from every sample."""
     found: dict[int, Planes] = {}
     sizes = [len(sample.X) for sample in samples]
-    for group in _of_like_size(sizes, len(choices)):
-        found.update(zip(group, _solve_together([samples[place] for place in group], choices)))
+    for group in _of_like_size(sizes, _FREE_NUMBERS // (choices.size + len(choices))):
+        with np.errstate(all="ignore"):
+            found.update(zip(group, _solve_together([samples[place] for place in group], choices)))
     return [found[place] for place in range(len(samples))]
 
 
-def _of_like_size(sizes: list[int], repeats: int) -> Iterator[list[int]]:
+def _of_like_size(sizes: list[int], free_rows: int) -> Iterator[list[int]]:
     group: list[int] = []
     for place in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
-        if group and sizes[group[0]] - sizes[place] > max(sizes[place], _FREE_ROWS // repeats):
+        if group and sizes[group[0]] - sizes[place] > max(sizes[place], free_rows):
             yield group
             group = []
         group.append(place)

@@ -104,6 +104,6 @@ class SvmLearner(ClassLearner):
                 "no boundary with this kernel separates the classes, so there is no hard margin; "
                 "give a finite 'BoxConstraint'"
                 if math.isinf(self.box)
-                else "the solver did not converge; use 'Standardize'"
+                else "the solver did not converge; use 'Standardize', and a moderate 'BoxConstraint'"
             )
         return fits

@@ -25,6 +25,12 @@ def peers():
     )
 
 
+def arrhythmia():
+    """Without the five columns that have gaps."""
+    table = np.genfromtxt(ARRHYTHMIA, delimiter=",")
+    return table[:, ~np.isnan(table).any(axis=0)][:, :-1], table[:, -1]
+
+
 def once(work):
     start = CLOCK()
     result = work()
@@ -67,6 +73,20 @@ def models():
             None,
         ),
     ]
+    if ARRHYTHMIA.exists():
+        rows += [
+            (
+                "`fitcsvm`",
+                o.fitcsvm,
+                linear,
+                "arrhythmia, 452 x 274",
+                arrhythmia()[0],
+                arrhythmia()[1] > 1,
+                2,
+            ),
+            ("`fitcecoc`", o.fitcecoc, linear, "arrhythmia, 13 classes", *arrhythmia(), 2),
+            ("`fitctree`", o.fitctree, tree, "the same", *arrhythmia(), 2),
+        ]
     for name, fit, peer, shape, *data in rows:
         yield fit_and_predict(f"{name} and `predict`, {shape}", fit, peer, *data)
 
@@ -121,12 +141,8 @@ def real_searches():
     yield against_sklearn("`templateECOC`, the same", o.templateECOC(), linear, noisy, iris.species, 4, 20)
     data = {"ionosphere": (ionosphere.X, ionosphere.Y, 5)}
     if ARRHYTHMIA.exists():
-        table = np.genfromtxt(ARRHYTHMIA, delimiter=",")
-        data["arrhythmia's whole columns"] = (
-            table[:, :-1][:, ~np.isnan(table[:, :-1]).any(axis=0)],
-            table[:, -1] > 1,
-            3,
-        )
+        X, y = arrhythmia()
+        data["arrhythmia"] = (X, y > 1, 3)
     for name, arguments in data.items():
         yield against_sklearn(f"`templateSVM`, {name}", o.templateSVM(), linear, *arguments, 20)
         yield against_sklearn(f"`templateTree`, {name}", o.templateTree(), tree, *arguments, 2)

@@ -70,12 +70,12 @@ def drawn(random, criterion, rows=45):
     X[:, 2] = X[:, random.integers(3)]
     y = X[:, 0] + X[:, 1] ** 2 + random.normal(size=rows)
     X[random.random(X.shape) < random.choice([0, 0.15]) * random.integers(2, size=3)] = np.nan
-    y = y.round(1) if criterion == "mse" else y.argsort().argsort() * random.integers(2, 5) // rows
+    y = y.round(1) if criterion == "mse" else y.argsort().argsort() * random.choice([2, 3, 7]) // rows
     return X, y, random.uniform(0.2, 3, rows) if random.random() < 0.5 else None
 
 
 @pytest.mark.parametrize("criterion", ["gdi", "deviance", "mse"])
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(20))
 def test_trees_follow_the_rules(criterion, seed):
     random = np.random.default_rng(seed)
     X, y, w = drawn(random, criterion)

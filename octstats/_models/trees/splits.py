@@ -11,6 +11,8 @@ from .impurity import Impurity, Level
 TIE = 1e-11
 # With three classes or more, every subset of up to this many categories is tried.
 MOST_CATEGORIES = 10
+# Up to here, a running sum for each class is quicker than sorting by class.
+_FEW_CLASSES = 4
 
 
 class Splits:
@@ -37,12 +39,15 @@ class Splits:
         """For each place, its node among the open ones."""
         self.places = np.arange(len(self.owner))
         self._before, self._size = self.places - (self.starts - 1).take(self.owner), sizes.take(self.owner)
-        self._residuals = [self._by_row(part) for part in level.residuals]
 
     def _by_row(self, values: Floats) -> Floats:
         spread = np.empty(len(self._impurity.y))
         spread[self._rows] = values
         return spread
+
+    @cached_property
+    def _residuals(self) -> list[Floats]:
+        return [self._by_row(part) for part in self._level.residuals]
 
     @cached_property
     def _shares(self) -> Floats:
@@ -59,6 +64,8 @@ class Splits:
 
     def of_whole_columns(self, order: Ints) -> Floats:
         """For a quadratic impurity and no NaN: the sums are c and -c, and explain |c|^2 / (l (1 - l))."""
+        if self._impurity.weights is None and self._impurity.classes > _FEW_CLASSES:
+            return self._by_counts(order)
         gains = None
         for residuals in self._residuals:
             sums = residuals.take(order)
@@ -68,6 +75,29 @@ class Splits:
         left = self._left_shares(order)
         gains *= self._allowed(self._size) / np.maximum(left - left * left, EPS)
         return gains
+
+    def _by_counts(self, order: Ints) -> Floats:
+        """Gini's gain without weights, in a time that does not grow with the classes.
+
+        n rows with the class counts n_k have an impurity of 1 - sum n_k^2 / n^2. When the i-th of a class's m
+        rows moves left, that sum rises by 2 i - 1 on the left, and falls by 2 (m - i) + 1 on the right.
+        """
+        y, impurities = self._impurity.y.astype(np.uint16), self._level.impurities[self._open]
+        by_class = y.take(order).argsort(axis=1, kind="stable")
+        # So sorted, every column has the same runs: one for each class and node.
+        cells = (y.take(order[0]).astype(np.intp) * len(self._sizes) + self.owner).take(by_class[0])
+        before, through = cells.searchsorted(cells), cells.searchsorted(cells, "right")
+        changes = np.empty(order.shape, dtype=complex)
+        by_class += np.arange(0, order.size, order.shape[1])[:, None]
+        # Both sums are whole numbers, and run as one complex number.
+        changes.ravel()[by_class] = 2 * (self.places - before) + 1 + 1j * (1 - 2 * (through - self.places))
+        squares = np.add.reduceat(changes[0].real, self.starts)
+        changes[:, self.starts] += 1j * squares - np.append(0, squares[:-1])
+        sums = changes.cumsum(axis=1, out=changes)
+        gains = sums.real / self._before + sums.imag / np.maximum(self._size - self._before, 1)
+        gains -= (squares / self._sizes).take(self.owner)
+        gains *= self._allowed(self._size) / (impurities * self._sizes).take(self.owner)
+        return np.asarray(gains)
 
     def of_any_columns(self, order: Ints, known: Mask) -> Floats:
         """The node's impurity times the share of the rows that are `known`, less the children's."""

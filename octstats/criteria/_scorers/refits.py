@@ -27,7 +27,7 @@ class Refits(FoldScorer):
 
     def __init__(self, problem: Problem, prior: Floats | None, classifies: bool = True) -> None:
         self._problem, self._prior = problem, prior
-        self._classes = np.arange(classifies and (problem.y.max() + 1 if prior is None else len(prior)))
+        self._classes = np.arange((problem.y.max() + 1 if prior is None else len(prior)) if classifies else 0)
 
     @abstractmethod
     def _pass_losses(self, folds: list[Fold], choices: Ints) -> Floats:

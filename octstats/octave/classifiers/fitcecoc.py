@@ -1,7 +1,7 @@
 """Error-correcting output codes as models."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from ..._arrays import Floats, Ints
@@ -32,13 +32,20 @@ _KINDS: dict[str, type[LearnedModel]] = {
     "tree": ClassificationTree,
 }
 _KIND = one_of(*_KINDS)
-# The default of each option is the same in every dialect.
-_TEMPLATES = {name: Template(kind, (), {}, OCTAVE) for name, kind in _KINDS.items()}
 
 
-def _learners(value: object, name: str) -> Template:
+@cache
+def _default_template(name: str, dialect: Dialect) -> Template:
+    return Template(_KINDS[name], (), {}, dialect)
+
+
+def _template(learners: str | Template, dialect: Dialect) -> Template:
+    return _default_template(learners, dialect) if isinstance(learners, str) else learners
+
+
+def _learners(value: object, name: str) -> str | Template:
     if not isinstance(value, Template):
-        return _TEMPLATES[_KIND(value, f"{name}, unless it is a template,")]
+        return _KIND(value, f"{name}, unless it is a template,")
     recipe = value._recipe
     if not isinstance(recipe.learner, ClassLearner) or isinstance(recipe.learner, EcocLearner):
         raise BadValue(f"{name} must tell two classes apart, which is not for a {value._kind.__name__}")
@@ -53,7 +60,7 @@ class ClassificationECOC(Classifier):
     """What `fitcecoc` gives."""
 
     _options = ModelOptions(
-        Option("Learners", _learners, _TEMPLATES["svm"], words=_KIND.words),
+        Option("Learners", _learners, "svm", words=_KIND.words),
         Option("Coding", one_of("onevsone", "onevsall"), "onevsone"),
         lacking(
             "FitPosterior", "for posteriors, use fitcdiscr or scikit-learn's CalibratedClassifierCV", False
@@ -65,7 +72,8 @@ class ClassificationECOC(Classifier):
 
     @classmethod
     def _learner_from(cls, options: Mapping[str, Any], dialect: Dialect) -> EcocLearner:
-        return EcocLearner(options["Learners"]._recipe.learner, options["Coding"] == "onevsall")
+        binary: Any = _template(options["Learners"], dialect)._recipe.learner
+        return EcocLearner(binary, options["Coding"] == "onevsall")
 
     def _third_output(self, X: Floats, scores: Floats) -> Floats:
         """Each learner's score for its class 1."""
@@ -81,7 +89,7 @@ class ClassificationECOC(Classifier):
     @cached_property
     def BinaryLearners(self) -> tuple[Classifier, ...]:
         """The model of each column of `CodingMatrix`. Its classes are -1 and 1."""
-        template, data = self._setup.settings["Learners"], self._data
+        template, data = _template(self._setup.settings["Learners"], self._setup.recipe.dialect), self._data
         return tuple(
             template._part_of(self, code[data.y] != 0, two_sides(data, code), part)
             for code, part in zip(self.CodingMatrix.T, self._trained.parts)

@@ -82,6 +82,13 @@ def test_the_properties_rebuild_the_scores(kernel):
         assert model.Beta.size == 0
 
 
+def test_a_model_still_pickles_by_lasting_names_once_it_has_been_read():
+    model = o.fitcecoc(X, SPECIES)
+    alpha, stored = model.BinaryLearners[0].Alpha, pickle.dumps(model)
+    assert b"octstats._" not in stored
+    assert_array_equal(pickle.loads(stored).BinaryLearners[0].Alpha, alpha)
+
+
 def test_a_hard_margin_lies_midway():
     model = o.fitcsvm(X[:100, 2], SPECIES[:100], "BoxConstraint", np.inf)
     # Setosa's longest petal is 1.9, and versicolor's shortest 3.
@@ -212,6 +219,7 @@ def test_a_class_without_rows_or_prior_takes_no_part():
         ("fitcsvm", (X[:50], SPECIES[:50]), "only the class 'setosa'"),
         ("fitcecoc", (X[:50], SPECIES[:50]), "only the class 'setosa'"),
         ("fitcsvm", (*TWO, "BoxConstraint", np.inf), "no hard margin"),
+        ("fitcsvm", (*TWO, "BoxConstraint", 1e-300), "did not converge"),
         ("fitcsvm", (*TWO, "BoxConstraint", 0), "BoxConstraint must be positive"),
         ("fitcsvm", (*TWO, "KernelScale", np.inf), "KernelScale must be finite"),
         ("fitcsvm", (*TWO, "KernelFunction", "sigmoid"), "'polynomial'"),
@@ -221,6 +229,7 @@ def test_a_class_without_rows_or_prior_takes_no_part():
         ("fitcsvm", (TWO[0] * 1e200, TWO[1]), "past the limit"),
         ("fitcsvm", (TWO[0].T * 1e200, [1, 1, 2, 2], "Standardize", True), "past the limit"),
         ("fitcecoc", (np.arange(201), np.arange(201)), "past the limit of 200"),
+        ("fitcecoc", (np.maximum(X, 2), SPECIES, "Learners", "naivebayes"), "with 'setosa' as class 1 and"),
         ("fitcecoc", (X, SPECIES, "Learners", "kernel"), "unless it is a template"),
         ("fitcecoc", (X, SPECIES, "Learners", o.templateECOC()), "ClassificationECOC"),
         ("fitcecoc", (X, SPECIES, "Learners", o.templateTree(Type="regression")), "RegressionTree"),
