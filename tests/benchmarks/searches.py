@@ -1,17 +1,14 @@
 """Searches and cross-validation with the built-in criteria, against their targets."""
 
-import time
+import warnings
+from functools import partial
+from itertools import islice
+from time import perf_counter
 
 import numpy as np
-from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
-from sklearn.feature_selection import SequentialFeatureSelector
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
 
 from octstats import criteria, crossval, cvpartition, selection, sequentialfs
+from tests.benchmarks.real_data import real_data
 from tests.benchmarks.timing import (
     ceiling,
     classes_of,
@@ -24,6 +21,7 @@ from tests.benchmarks.timing import (
 )
 from tests.recorded import sse
 
+PART = "(part, scaled up)"
 MSE = "neg_mean_squared_error"
 LEAST_SQUARES = criteria.least_squares()
 
@@ -32,45 +30,55 @@ def ten_folds(X):
     return cvpartition(len(X), "KFold", 10, rng=0)
 
 
-def search(criterion, X, y, cv, size=10, direction="forward"):
-    return lambda: sequentialfs(criterion, X, y, "CV", cv, "NFeatures", size, "Direction", direction)
+def search(criterion, X, y, cv, size=10, direction="forward", **options):
+    return partial(sequentialfs, criterion, X, y, cv=cv, nfeatures=size, direction=direction, **options)
 
 
-def against_sklearn(work, criterion, model, scoring, X, y, target, direction="forward"):
+def scaled_seconds(rate, run):
+    """The time of a search that calls `rate(X)` for each candidate, from up to 5 steps of our own path."""
+    X, forward = run.args[1], run.keywords["direction"] == "forward"
+    path = run(nargout=2)[1].In[0 if forward else 1 :]
+    sizes = path.sum(axis=1)
+    timed = np.unique(np.linspace(0, len(path) - 1, 5).round().astype(int))
+    with warnings.catch_warnings(action="ignore"):
+        times = [seconds(partial(rate, X[:, path[step]]), 0) for step in timed]
+    return np.interp(np.arange(len(path)), timed, times) @ (1 + (X.shape[1] - sizes if forward else sizes))
+
+
+def against_sklearn(work, criterion, model, scoring, X, y, target=None, direction="forward", size=10):
+    """Its `SequentialFeatureSelector` is one `cross_val_score` for each candidate."""
+    from sklearn.model_selection import cross_val_score
+
     cv = ten_folds(X)
+    run = search(criterion, X, y, cv, size, direction)
+    peer = scaled_seconds(partial(cross_val_score, model, y=y, cv=list(cv.split()), scoring=scoring), run)
+    return speedup(work, seconds(run, 0.2), f"scikit-learn {PART}", peer, target)
+
+
+def loop_seconds(loss, run):
+    """A plain loop over candidates and folds."""
+    y, splits = run.args[2], list(run.keywords["cv"].split())
+    return scaled_seconds(
+        lambda X: [loss(X[train], y[train], X[test], y[test]) for train, test in splits], run
+    )
+
+
+def against_loop(work, X, y, cv, size, target, direction="forward"):
+    run = search(LEAST_SQUARES, X, y, cv, size, direction)
+    return speedup(work, seconds(run, 0.2), f"loop {PART}", loop_seconds(sse, run), target)
+
+
+def against_mlxtend(work, X, y, target, floating=False, groups=None):
+    from mlxtend.feature_selection import SequentialFeatureSelector
+    from sklearn.linear_model import LinearRegression
+
+    cv = ten_folds(X)
+    members = None if groups is None else [np.flatnonzero(groups == g).tolist() for g in np.unique(groups)]
     peer = SequentialFeatureSelector(
-        model, n_features_to_select=10, direction=direction, scoring=scoring, cv=list(cv.split())
+        LinearRegression(), 10, floating=floating, feature_groups=members, scoring=MSE, cv=list(cv.split())
     )
-    return speedup(
-        work,
-        seconds(search(criterion, X, y, cv, 10, direction)),
-        "scikit-learn",
-        seconds(lambda: peer.fit(X, y)),
-        target,
-    )
-
-
-def loop_seconds(X, y, cv, size, forward=True, sample=None):
-    """A plain numpy search. With `sample`, each step tries only that many candidates and is scaled up."""
-    splits, selected, total = list(cv.split()), np.full(X.shape[1], not forward), 0
-    while selected.sum() != size:
-        candidates = np.flatnonzero(selected != forward)
-        losses = []
-        start = time.perf_counter()
-        for column in candidates[:sample]:
-            trial = selected.copy()
-            trial[column] = forward
-            chosen = X[:, np.flatnonzero(trial)]
-            losses.append(sum(sse(chosen[train], y[train], chosen[test], y[test]) for train, test in splits))
-        total += (time.perf_counter() - start) * len(candidates) / len(losses)
-        selected[candidates[np.argmin(losses)]] = forward
-    return total
-
-
-def against_loop(work, X, y, cv, size, target, direction="forward", sample=None):
-    peer = loop_seconds(X, y, cv, size, direction == "forward", sample)
-    ours = seconds(search(LEAST_SQUARES, X, y, cv, size, direction))
-    return speedup(work, ours, "loop (part, scaled up)" if sample else "loop", peer, target)
+    ours = seconds(search(LEAST_SQUARES, X, y, cv, floating=floating, feature_groups=groups), 0.2)
+    return speedup(work, ours, "mlxtend", seconds(partial(peer.fit, X, y)), target)
 
 
 def with_redundant_columns(X, y):
@@ -80,19 +88,23 @@ def with_redundant_columns(X, y):
 
 
 def linear():
-    X, y = usual = regression_data(1000, 50)
+    from sklearn.linear_model import LinearRegression, Ridge
+
+    X, y = regression_data(1000, 50)
     small = regression_data(500, 40)
     yield against_sklearn(
         "least squares, 1000 x 50, forward to 10", LEAST_SQUARES, LinearRegression(), MSE, X, y, 1000
     )
-    peer = MlxtendSelector(LinearRegression(), 10, scoring=MSE, cv=list(ten_folds(X).split()))
-    yield speedup(
-        "the same",
-        seconds(search(LEAST_SQUARES, X, y, ten_folds(X))),
-        "mlxtend",
-        seconds(lambda: peer.fit(*usual)),
-    )
-    yield against_sklearn("ridge, the same", criteria.ridge(1), Ridge(1), MSE, X, y, 1000)
+    yield against_mlxtend("the same, floating", X, y, 1000, floating=True)
+    factors = np.r_[:30, 30 + np.arange(20) // 4]
+    yield against_mlxtend("the same, with 5 groups of 4 columns", X, y, 1000, groups=factors)
+    yield against_mlxtend("the same, in 25 groups of 2 columns", X, y, 1000, groups=np.arange(50) // 2)
+    for count in (10, 50):
+        tuned = criteria.tuned_ridge(np.logspace(-3, 3, count))
+        run = search(tuned, X, y, ten_folds(X))
+        work = f"`tuned_ridge`, {count} penalties, 1000 x 50, forward to 10"
+        yield speedup(work, seconds(run, 0.2), f"its plain call {PART}", loop_seconds(tuned, run), 20)
+    yield against_sklearn("ridge, 1000 x 50, forward to 10", criteria.ridge(1), Ridge(1), MSE, X, y, 1000)
     yield against_sklearn(
         "least squares, 500 x 40, backward to 10",
         LEAST_SQUARES,
@@ -121,17 +133,79 @@ def linear():
         500,
     )
     X, y = regression_data(200, 20_000)
-    yield against_loop("200 x 20,000, forward to 10", X, y, ten_folds(X), 10, 200, sample=300)
+    yield against_loop("200 x 20,000, forward to 10", X, y, ten_folds(X), 10, 200)
     yield memory("its extra memory", search(LEAST_SQUARES, X, y, 10), X, 3)
+    few, many = (peak_bytes(search(LEAST_SQUARES, X, y, 10, 1, mcreps=count)) for count in (10, 100))
+    work = "its memory in a step with `MCReps` 100"
+    yield ceiling(work, f"{many / 1e6:.3g} MB", f"with 10, {few / 1e6:.3g} MB", many / few, 1.1)
     X, y = regression_data(1_000_000, 50)
     ours, product = seconds(search(LEAST_SQUARES, X, y, 10)), seconds(lambda: X.T @ X)
     yield ceiling(
         "1,000,000 x 50, forward to 10", duration(ours), f"`X.T @ X`, {duration(product)}", ours / product, 6
     )
     yield memory("its extra memory", search(LEAST_SQUARES, X, y, 10), X, 0.25)
+    X, y = with_redundant_columns(X, y)
+    X[:, 20] = 1
+    nearly_exact = X[:, :10].sum(axis=1) + 1e-5 * y[::-1]
+    for work, response, direction in (
+        ("the same with ones, a one-hot block and a copy", y, "forward"),
+        ("the same, backward", y, "backward"),
+        ("the same with R² near 1, forward", nearly_exact, "forward"),
+        ("the same, backward", nearly_exact, "backward"),
+    ):
+        yield memory(work, search(LEAST_SQUARES, X, response, 10, 12, direction), X, 0.25)
+
+
+def real():
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+    from sklearn.neighbors import KNeighborsClassifier
+
+    for name, X, y, classes in real_data():
+        size, shape = min(10, X.shape[1] // 2), f"{len(X)} x {X.shape[1]}"
+        for work, *models, response in (
+            (f"{name}, {shape}, forward to {size}: least squares", LEAST_SQUARES, LinearRegression(), MSE, y),
+            ("ridge", criteria.ridge(1), Ridge(1), MSE, y),
+            (
+                "linear discriminant",
+                criteria.discriminant(),
+                LinearDiscriminantAnalysis(),
+                "accuracy",
+                classes,
+            ),
+            (
+                "logistic deviance",
+                criteria.deviance("binomial"),
+                LogisticRegression(C=np.inf),
+                "neg_log_loss",
+                classes,
+            ),
+            ("5 nearest neighbours", criteria.knn(5), KNeighborsClassifier(5), "accuracy", classes),
+        ):
+            yield against_sklearn(work, *models, X, response, 2, size=size)
+        for direction in ("forward", "backward"):
+            times = []
+            for criterion, cv in (
+                (LEAST_SQUARES, ten_folds(X)),
+                (criteria.ridge(1), ten_folds(X)),
+                (criteria.bic(), "none"),
+            ):
+                runs = (
+                    search(criterion, *data, cv, size, direction)
+                    for data in ((X, y), regression_data(*X.shape))
+                )
+                times.append((*(seconds(run, 0.05) for run in runs), type(criterion).__name__))
+            ours, normal, worst = max(times, key=lambda entry: entry[0] / entry[1])
+            work = f"the worst of least squares, ridge and BIC, {direction}: `{worst}`"
+            yield ceiling(work, duration(ours), f"normal data, {duration(normal)}", ours / normal, 3)
 
 
 def classifiers():
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.naive_bayes import GaussianNB
+    from sklearn.neighbors import KNeighborsClassifier
+
     X, y = regression_data(1000, 50)
     three = classes_of(y, 3)
     for work, criterion, model, target in (
@@ -153,11 +227,11 @@ def classifiers():
             GaussianNB(),
             100,
         ),
-        ("5 nearest neighbours, the same", criteria.knn(5), KNeighborsClassifier(5), 10),
+        ("5 nearest neighbours, the same", criteria.knn(5), KNeighborsClassifier(5), 100),
     ):
         yield against_sklearn(work, criterion, model, "accuracy", X, three, target)
     logistic = criteria.deviance("binomial"), LogisticRegression(C=np.inf), "neg_log_loss"
-    yield against_sklearn("logistic deviance, the same with 2 classes", *logistic, X, classes_of(y, 2), 20)
+    yield against_sklearn("logistic deviance, the same with 2 classes", *logistic, X, classes_of(y, 2), 100)
     X, y = regression_data(50_000, 16)
     holdout = cvpartition(len(X), "HoldOut", 0.02, rng=0)
     peak = peak_bytes(search(criteria.knn(5), X, classes_of(y, 3), holdout, 15, "backward"))
@@ -168,6 +242,9 @@ def classifiers():
 
 
 def validation():
+    from sklearn.linear_model import LinearRegression, Ridge
+    from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+
     X, y = regression_data(5000, 100)
     penalties = np.logspace(-3, 3, 50)
     grid = GridSearchCV(
@@ -184,12 +261,14 @@ def validation():
         ("ridge", criteria.ridge(1), Ridge(1)),
     ):
         ours = seconds(lambda criterion=criterion: crossval(criterion, X, y, "Partition", cv))
-        peer = seconds(lambda model=model: cross_val_score(model, X, y, cv=cv, scoring=MSE))
-        yield speedup(f"`crossval`, {name}, leave-one-out, 5000 x 20", ours, "`cross_val_score`", peer, 100)
+        some = list(islice(cv.split(), 200))
+        peer = seconds(partial(cross_val_score, model, X, y, cv=some, scoring=MSE), 0) * len(X) / len(some)
+        work = f"`crossval`, {name}, leave-one-out, 5000 x 20"
+        yield speedup(work, ours, f"`cross_val_score` {PART}", peer, 100)
 
 
 def busy(*parts):
-    return sse(*parts) + 0 * sum(range(500_000))
+    return sse(*parts) + 0 * sum(range(200_000))
 
 
 def own_function():
@@ -197,16 +276,16 @@ def own_function():
     inside = [0.0]
 
     def timed(Xtrain, ytrain, Xtest, ytest):
-        start = time.perf_counter()
+        start = perf_counter()
         loss = sse(Xtrain, ytrain, Xtest, ytest)
-        inside[0] += time.perf_counter() - start
+        inside[0] += perf_counter() - start
         return loss
 
     runs = []
     for _ in range(5):
-        inside[0], start = 0, time.perf_counter()
+        inside[0], start = 0, perf_counter()
         search(timed, X, y, 10)()
-        runs.append((time.perf_counter() - start, inside[0]))
+        runs.append((perf_counter() - start, inside[0]))
     whole, own = min(runs)
     yield ceiling(
         "your own least squares, 1000 x 50, forward to 10",
@@ -253,18 +332,18 @@ def untuned_shapes():
     for name, X, y, size, direction in shapes:
         ratios = []
         for criterion, response in built_ins:
-            rest = X, response(y), ten_folds(X), size, direction
-            plain = seconds(search(lambda *parts, criterion=criterion: criterion(*parts), *rest), 0.1)
-            ratios.append((seconds(search(criterion, *rest), 0.1), plain, criterion))
+            run = search(criterion, X, response(y), ten_folds(X), size, direction)
+            ratios.append((seconds(run, 0.05), loop_seconds(criterion, run), criterion))
         ours, plain, worst = max(ratios, key=lambda times: times[0] / times[1])
         yield speedup(
-            f"{name}; the least gain is by `{type(worst).__name__}`", ours, "its plain call", plain, 1
+            f"{name}; the least gain is by `{type(worst).__name__}`", ours, f"its plain call {PART}", plain, 1
         )
 
 
 TABLES = {
     "linear": linear,
-    "classifiers": classifiers,
+    "real": real,
+    "criteria-classifiers": classifiers,
     "validation": validation,
     "own": own_function,
     "shapes": untuned_shapes,
