@@ -31,7 +31,7 @@ def check(text):
         terms = formula.parse_formula(text, NAMES).terms
     except BadValue:
         return False
-    assert formula.parse_formula(f"y ~ {formula.sum_text(terms, NAMES)}", NAMES).terms == terms
+    assert formula.parse_formula(f"~ {formula.sum_text(terms, NAMES)}", NAMES).terms == terms
     return True
 
 

@@ -12,7 +12,7 @@ from .._arrays import Floats
 from .basis import inverses
 from .likelihood import Likelihood
 from .links import LINKS
-from .span import Span, inverse_factor
+from .span import inverse_factor
 
 Status = Literal["converged", "separated", "unconverged"]
 
@@ -78,10 +78,6 @@ class Fit:
         if self.is_possible != other.is_possible:
             return self.is_possible
         return self.deviance <= other.deviance * (1 + _DEVIANCE_NOISE) and self.deviance < math.inf
-
-    @property
-    def mu(self) -> Floats:
-        return self._sample.model.mean(self.eta)
 
     @cached_property
     def deviance(self) -> float:
@@ -170,11 +166,3 @@ def _first_fit(sample: Sample) -> Fit:
     level = np.nan_to_num(model.link.of_mean(np.array([guess @ weights / weights.sum()])))
     constant = Fit(sample, (np.full(len(y), level[0]) - sample.offset) @ sample.Q)
     return fit if fit.is_as_good_as(constant) else constant
-
-
-Design = Span
-
-
-class Model(Likelihood):
-    def deviance(self, y: Floats, mu: Floats, weights: Floats) -> Floats:
-        return self.deviance_at(y, self.link.of_mean(mu), weights)

@@ -118,10 +118,6 @@ class Likelihood:
             information -= scores * (link.bend(eta, mu) - slope * self.family.variance_growth(mu))
         return scores, information
 
-    def working(self, eta: Floats, mu: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        scores, information = self.derivatives(y, eta, weights, expected=True)
-        return information, scores / information
-
     def softened(self, y: Floats) -> Floats:
         """Binomial or Poisson responses moved just off 0 and 1, so that their best fit is finite."""
         inside = np.where(y == 0, SOFTENING, y)

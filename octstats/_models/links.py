@@ -63,7 +63,8 @@ def _normal_hazard(eta: Floats) -> Any:
 
 def _extreme_value_tails(eta: Floats) -> Pair:
     rate = np.exp(eta)
-    return np.where(eta < _DOUBLE_EXPONENTIAL_RANGE[0], eta, np.log(-np.expm1(-rate))), -rate
+    log_mean = np.where(eta < 0, np.log(-np.expm1(-rate)), np.log1p(-np.exp(-rate)))
+    return np.where(eta < _DOUBLE_EXPONENTIAL_RANGE[0], eta, log_mean), -rate
 
 
 def _extreme_value_rate(eta: Floats) -> Any:

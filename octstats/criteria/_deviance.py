@@ -10,7 +10,6 @@ import numpy as np
 from .._arrays import Floats, Mask
 from .._core.data import as_floats
 from .._core.errors import warn
-from .._models.glm import Model
 from .._models.least_squares import held_out_squared_error
 from .._models.likelihood import Likelihood
 from .._models.regression import Glm, GlmFit, Responses
@@ -65,7 +64,9 @@ class deviance(Criterion):
             if rows is not None and not rows.all():
                 given = given.copy()
                 given[~rows] = 1
-            y, trials = read_response(self.distribution, finite_where_used(given, name, None), name)
+            y, trials = read_response(
+                self.distribution, finite_where_used(given, name, None, None, value), name
+            )
             responses.append(y[:, None] if self.likelihood.is_linear else np.column_stack([y, trials]))
         return self, responses
 
@@ -85,13 +86,11 @@ class deviance(Criterion):
             return held_out_squared_error(Xtrain, ytrain, Xtest, ytest, 0, True)
         return super().loss(Xtrain, ytrain, Xtest, ytest)
 
-    def scorer(self, problem: Problem) -> FoldScorer | None:
+    def scorer(self, problem: Problem) -> FoldScorer:
         if self.likelihood.is_linear:
             return LinearScorer(problem, 0, True)
         return deviance_scorer(problem, self.likelihood)
 
 
-def deviance_scorer(problem: Problem, likelihood: Likelihood) -> FoldScorer | None:
-    if problem.y.shape[1] > 2:
-        return None
-    return OnBasis(DevianceScorer(problem, Model(likelihood.distribution, likelihood.link_spec)), problem)
+def deviance_scorer(problem: Problem, likelihood: Likelihood) -> FoldScorer:
+    return OnBasis(DevianceScorer(problem, likelihood), problem)

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..._arrays import Floats
 from ..._core.dialect import OCTAVE, Dialect
-from ..._core.errors import BadType, public
+from ..._core.errors import public
 from ..._models.regression import Glm
 from ...criteria._glm_arguments import likelihood_of, read_distribution
 from ...criteria._terms_model import TermsLearner
+from ..shared.model_functions import checked_model
 from ..shared.model_options import lacking, switch_option
 from ..shared.options import Option, OptionTable, output_count
 from .glmfit import LINK
@@ -140,10 +141,8 @@ def fitglm(
     )
 
 
-def _checked(model: object) -> TermsModel:
-    if not isinstance(model, TermsModel):
-        raise BadType(f"the first argument must be a model of fitlm or fitglm, not a {type(model).__name__}")
-    return model
+def _checked(model: TermsModel) -> TermsModel:
+    return checked_model(model, TermsModel, "a model of fitlm or fitglm")
 
 
 @public

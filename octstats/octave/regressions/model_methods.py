@@ -27,6 +27,7 @@ from ..shared.model_partitioned import RegressionPartitionedModel
 from ..shared.model_setup import Setup
 from ..shared.options import OptionTable, output_count, outputs
 from ..shared.rows import per_row, with_gaps
+from ..shared.tables import NO_MATHJAX
 from .anova import anova_table
 from .glmfit import warn_of_status
 from .model_properties import TermsProperties
@@ -36,7 +37,6 @@ from .result_table import ResultTable
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NO_MATHJAX = "tex2jax_ignore mathjax_ignore"
 _CROSSVAL = OptionTable(*PARTITION_OPTIONS)
 
 

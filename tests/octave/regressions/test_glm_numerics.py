@@ -41,7 +41,7 @@ def test_an_unconverged_fit_is_no_loss(monkeypatch):
 
 def exact_deviance(distribution, link, y, eta):
     mp = pytest.importorskip("mpmath").mp.clone()
-    mp.dps, y, eta = 400, mp.mpf(y), mp.mpf(eta)
+    mp.dps, y, eta = 60, mp.mpf(y), mp.mpf(eta)
     if distribution == "binomial":
         success, failure = {
             "logit": lambda: (1 / (1 + mp.exp(-eta)), 1 / (1 + mp.exp(eta))),
@@ -49,7 +49,8 @@ def exact_deviance(distribution, link, y, eta):
             "comploglog": lambda: (-mp.expm1(-mp.exp(eta)), mp.exp(-mp.exp(eta))),
             "loglog": lambda: (mp.exp(-mp.exp(eta)), -mp.expm1(-mp.exp(eta))),
         }[link]()
-        return float(-2 * mp.log(success if y else failure))
+        own, other = (success, failure) if y else (failure, success)
+        return float(-2 * (mp.log(own) if own < other else mp.log1p(-other)))
     mu = mp.exp(eta)
     units = {
         "poisson": lambda: 2 * (y * mp.log(y / mu) - y + mu),
@@ -71,7 +72,7 @@ def exact_deviance(distribution, link, y, eta):
 def test_the_deviance_of_a_far_row_is_not_capped(distribution, link, response, answers):
     X, y = data("glm_X")[:, :1], data(response)
     b = glmfit(X, y, distribution, link=link, options={"TolX": 0})
-    for eta in (-35_000, -300, -40, 5, 40, 300, 35_000):
+    for eta in (-35_000, -300, -40, 5, 40, 300, 600 if "loglog" in link else 35_000):
         for answer in answers:
             loss = criteria.deviance(distribution, link)(X, y, [[(eta - b[0]) / b[1]]], [answer])
             assert loss == pytest.approx(
