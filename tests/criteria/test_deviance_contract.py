@@ -1,13 +1,26 @@
 """The deviance scorers, held to their plain calls."""
 
+import numpy as np
 import pytest
 
-from octstats import criteria
+from octstats import criteria, cvpartition, sequentialfs
+from octstats._core.calls import serially
+from octstats._core.partition import Partition
+from octstats._core.sets import Validation
+from octstats._search.moves import Moves, changed
+from octstats.criteria._scorers.base import Problem
+from octstats.criteria._scorers.deviance import DevianceScorer
 from tests import hard_data
+from tests.benchmarks.timing import classes_of, peak_bytes, regression_data
 from tests.criteria import contract
+from tests.criteria.factors import plain_calls, with_factors
 from tests.hard_data import FAMILIES
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*MCReps is set to 1:octstats.OctstatsWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:.*MCReps is set to 1:octstats.OctstatsWarning"),
+    # A far-out test row's Poisson mean overflows.
+    pytest.mark.filterwarnings("ignore:.*criterion of Inf:octstats.OctstatsWarning"),
+]
 
 
 CRITERIA = [
@@ -57,3 +70,58 @@ def test_larger_shapes(criterion, response, rows, columns, direction, size, fold
 @pytest.mark.parametrize("direction", ["forward", "backward"])
 def test_ordinary_data_needs_next_to_no_plain_call(criterion, response, direction):
     assert contract.plain_calls_on_ordinary_data(criterion, response, direction) <= 12
+
+
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+@pytest.mark.parametrize("distribution", ["binomial", "poisson"])
+def test_rare_columns_that_separate_their_rows_stay_fast(distribution, direction):
+    X, y = regression_data(150, 8)
+    y = classes_of(y, 2)
+    zeros, ones = np.flatnonzero(y == 0), np.flatnonzero(y == 1)
+    X[:, 2:7] = 0
+    X[zeros[:3], 2], X[[*zeros[3:6], ones[0]], 3], X[ones[1], 4] = [1, 4, 30], [2, 2, 3, 1], 5
+    # These two separate only together.
+    X[[zeros[6], ones[2]], 5], X[[zeros[6], ones[2]], 6] = [1, 2], [3, 1]
+    criterion, options = criteria.deviance(distribution), {"direction": direction, "nfeatures": 3}
+    contract.assert_same_search(criterion, X, y, cv=5, **options)
+    assert plain_calls(criterion, X, y, **options) <= 12
+
+
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+def test_whole_factors_and_turning_back_stay_fast(direction):
+    X, y, groups = with_factors()
+    criterion, y = criteria.deviance("binomial"), classes_of(y, 2)
+    options = {"feature_groups": groups, "direction": direction, "floating": True}
+    contract.assert_same_search(criterion, X, y, cv=5, **options)
+    assert plain_calls(criterion, X, y, **options) <= 12
+
+
+@pytest.mark.parametrize("partition", [Partition.resubstitution(80), Partition(np.arange(80), 80)])
+def test_weights_and_an_offset(partition):
+    random, criterion = np.random.default_rng(0), criteria.deviance("poisson")
+    X, offset = random.normal(size=(80, 5)), random.normal(size=80)
+    y = np.column_stack([random.poisson(np.exp(X[:, 0] / 2 + offset)), random.integers(0, 4, 80), offset])
+    sets, selected = Validation([partition]), np.arange(5) < 2
+    moves = Moves.of([np.array(block) for block in ([0], [0, 1], [2], [3, 4])])
+    with np.errstate(all="ignore"):
+        found = DevianceScorer(Problem(X, y, sets, serially), criterion.likelihood).move_losses(
+            selected, moves
+        )
+    for move, losses in zip(moves, found.T):
+        Z = X[:, changed(selected, move)]
+        expected = [criterion.loss(Z[a], y[a], Z[b], y[b]) for a, b in map(sets.sides, range(len(sets)))]
+        np.testing.assert_allclose(losses, expected, rtol=1e-9, atol=1e-10)
+
+
+@pytest.mark.filterwarnings("ignore::octstats.OctstatsWarning")
+def test_a_mean_of_zero_for_a_count_of_zero_beside_a_fit_that_fails():
+    X, y = hard_data.exact_fit(np.random.default_rng(34))
+    counts, cv = contract.RESPONSES["counts"](y), contract.VALIDATIONS["holdout"](len(X))
+    criterion = criteria.deviance("poisson", "identity")
+    contract.assert_same_search(criterion, X, counts, cv=cv, direction="backward", nfeatures=6)
+
+
+def test_leave_one_out_holds_nothing_for_each_pair_of_rows():
+    X, y = regression_data(rows := 2000, 2)
+    cv, criterion = cvpartition(rows, "LeaveOut"), criteria.deviance("binomial")
+    assert peak_bytes(lambda: sequentialfs(criterion, X, y > 0, cv=cv, nfeatures=1)) < rows**2 * 16

@@ -71,16 +71,12 @@ class DevianceScorer(FullRankScorer):
             models, growths = Additions(shared, *added), growths + growth
         y = train.y if likelihood.family.has_dispersion else likelihood.softened(train.y)
         start = fit_glm(Sample(likelihood, Q, y, train.trials, train.offset), _ROUGH_TOLERANCE).coordinates
-        unmoved = Additions(shared, np.empty((1, 0, len(Q))), np.empty((1, 0, len(pool.tested))))
 
         errors = np.empty(losses.shape)
         least_rows = max(Q.shape[1] ** 2, len(Q) // len(blocks))
         for sets, places, is_real in pool.batches(_BATCH_CELLS // len(blocks), least_rows):
             newton = partial(Newton, likelihood, train, train.trials * (pool.owners != sets[:, None]))
-            starts: Floats = np.tile(start, (len(sets), 1))
-            if pool.holds_out:
-                own = newton(unmoved, np.arange(1), starts).settled(_ROUGH_TOLERANCE)[:, 0]
-                starts = np.where(np.isnan(own), start, own)
+            starts = _own_fits(newton, shared, start, len(sets)) if pool.holds_out else start[None]
             test = self._responses.among(pool.tested[places])
             test = test._replace(trials=test.trials * is_real)
             for part in slices(len(blocks), _BATCH_CELLS // max(Q.shape[1] ** 2, places.shape[1])):
@@ -88,8 +84,7 @@ class DevianceScorer(FullRankScorer):
                 found = self._tested(newton(models, moves, starts), models, moves, places, test)
                 losses[sets, part], errors[sets, part] = found
         # A set whose loss is next to nothing is judged by the others.
-        losses[np.isinf(losses)] = np.nan
-        usual = np.nanmax(losses, axis=0, initial=0) / len(losses)
+        usual = losses.max(axis=0, initial=0, where=np.isfinite(losses)) / len(losses)
         return np.where(errors * growths < _MOST_ERROR * np.maximum(losses, usual), losses, np.nan)
 
     def _tested(
@@ -98,11 +93,25 @@ class DevianceScorer(FullRankScorer):
         """By set and move, the test rows' deviance, and about how far rounding moves it."""
         y, trials, _, offset = (part[:, None] for part in test)
         eta = models.on_test_rows(newton.settled(_TOLERANCE), moves, places) + offset
-        units = self._likelihood.unit_deviances(y, eta)
+        # A NaN would change how the other fits' rows of 0 log 0 are read. Such a fit's error is NaN.
+        units = self._likelihood.unit_deviances(y, np.nan_to_num(eta))
         scores, information = self._likelihood.derivatives(y, eta, trials)
         from_fit = newton.rounding(models.test_gradients(scores, moves, places))
         from_sums = EPS * (np.abs(scores * eta) + information * self._likelihood.is_canonical).sum(axis=2)
         return (units * trials).sum(axis=2), 2 * (from_fit + from_sums)
+
+
+def _own_fits(newton: Callable[..., Newton], shared: Columns, start: Floats, sets: int) -> Floats:
+    """Each set's rough fit of the shared columns, from the pool's. If there is none, the pool's."""
+    unmoved = Additions(shared, np.empty((1, 0, len(shared.train))), np.empty((1, 0, len(shared.test))))
+    fits = np.full((sets, len(start)), np.nan)
+    # Without the rows that held a separated fit, the others may be too far out to give it any curvature.
+    for guess in (start, np.zeros_like(start)):
+        if np.isnan(fits).any():
+            fits = newton(unmoved, np.arange(1), np.where(np.isnan(fits), guess, fits)).settled(
+                _ROUGH_TOLERANCE
+            )[:, 0]
+    return np.where(np.isnan(fits), start, fits)
 
 
 def _magnitudes(X: Floats) -> Floats:

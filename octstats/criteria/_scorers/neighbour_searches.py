@@ -56,7 +56,7 @@ class Rows:
 
 
 def listed_nearest(rows: Rows, k: int) -> tuple[Ints, Mask]:
-    """On a few columns, in n log n time: the k nearest, by rank and test row, and the rows that are unsure."""
+    """On few columns, in n log n time: the k nearest, by rank and test row, and the rows that are unsure."""
     pool, train = rows.pool, rows.train
     # Enough that k + 1 are usually left once those of the row's own set are struck out.
     share = pool.holds_out * (pool.sizes.max() - 1) / len(train)

@@ -28,10 +28,9 @@ _MOST_STEPS = 60
 _RATE_MARGIN = 4
 # The Hessian is used again after a step that moved no row by more than the first, and shrank by the second.
 _SMALL_STEP, _FAST_RATE = 0.03, 0.05
-# Beyond this condition number, a set's own rows may not tell the columns apart.
+# A curvature this far below the usual one may be a lack of rank. One this far above it comes of a mean
+# outside its range, and makes steps tiny however long the way.
 _MOST_CONDITION = 1e10
-# A predictor is at the edge of its range if it is within this share of the largest.
-_EDGE = 1e-6
 # If softening moves no row by more than this, the rows are plainly not separated.
 _HARMLESS_SOFTENING = 0.05
 # Separation is plain if it holds, or fails, with the step this many times shorter or longer.
@@ -93,8 +92,10 @@ class Newton:
                 steps[part] *= self._safe_shares(active[part], steps[part])
             fits[active] += steps
             rates, before[active] = np.fmin(lengths / before[active], 1), lengths
-            curvatures = inverse.diagonal(0, 1, 2) * self._usual[active, None]
-            is_sound = np.isfinite(lengths) & ((curvatures > 0) & (curvatures < _MOST_CONDITION)).all(axis=1)
+            flatness = inverse.diagonal(0, 1, 2) * self._usual[active, None]
+            is_sound = np.isfinite(lengths) & (np.abs(np.log(flatness)) < math.log(_MOST_CONDITION)).all(
+                axis=1
+            )
             left = lengths * np.minimum(_RATE_MARGIN * rates, 1)
             is_done = is_sound & (left <= tolerance * _lengths(fits[active]))
             for part in self._parts(is_done & is_soft):
@@ -108,7 +109,8 @@ class Newton:
             if not len(active := active[goes_on]):
                 break
         for part in self._parts(is_settled & (not self._softens)):
-            is_settled[part] = self._is_inside(part)
+            eta = self._eta(part)
+            is_settled[part] = self._likelihood.allows(eta) or [self._likelihood.allows(row) for row in eta]
         return np.where(is_settled[:, None], fits, np.nan).reshape(len(self._weights), -1, fits.shape[1])
 
     def rounding(self, gradients: Floats) -> Floats:
@@ -139,13 +141,6 @@ class Newton:
         self._gradients[which] = self._models.gradients(scores, moves)
         if with_hessians:
             self._inverses[which] = inverses(self._models.hessians(information, moves))
-
-    def _is_inside(self, which: Ints) -> Mask:
-        """Whether the means lie well inside their range. At its edge, a step is tiny however far to go."""
-        eta = self._eta(which)
-        margins = _EDGE * np.abs(eta).max(axis=1, keepdims=True)
-        both, allows = np.hstack([eta - margins, eta + margins]), self._likelihood.allows
-        return np.array(allows(both) or [allows(row) for row in both])
 
     def _separation(self, which: Ints, steps: Floats) -> tuple[Mask, Mask]:
         """Whether plainly separated, and plainly not, by the steps from the soft to the true optimum."""
