@@ -109,7 +109,7 @@ class LearnedModel(OnRows, Model):
         if pairs or keywords:
             first = shown((*pairs, *keywords)[0])
             raise BadType(f"takes no option, such as {first}, for a {self._title}; for scores, give nargout")
-        return self._setup.source.variables.coded(X, "X")
+        return self._setup.source.coded(X)
 
     def _new_rows(
         self, table: OptionTable, X: Any, Y: Any, pairs: Sequence[Any], keywords: Mapping[str, Any]

@@ -53,6 +53,12 @@ class Source:
     categories: Any = None
     """The dtype of a categorical response."""
 
+    def coded(self, X: Any) -> Floats:
+        """New rows. A plain matrix needs no reading, which would be much of a small prediction's time."""
+        variables = self.variables
+        is_plain = type(X) is np.ndarray and X.dtype == float and X.shape[1:] == variables.used.shape
+        return X if is_plain and not variables.levels else variables.coded(X, "X")
+
     def decoded(self, coded: Floats) -> Array:
         """A matrix's rows, with the values of its categorical columns in place of their codes."""
         levels = self.variables.levels
@@ -230,7 +236,7 @@ def read_rows(source: Source, like: Training, listed: bool, X: Any, Y: Any, weig
     if is_table(X):
         Y, weights = (split_table(X, part)[1] if isinstance(part, str) else part for part in (Y, weights))
     check_aligned(X=X, Y=Y, Weights=weights)
-    coded = source.variables.coded(X, "X")
+    coded = source.coded(X)
     y: Array
     if len(like.classes):
         labels = encode([Y] if isinstance(Y, str) else Y, "Y")
