@@ -81,12 +81,13 @@ class Circuits:
             groups += self._irregular(selected, basis, moves.among(~regular), places, after[:, places] == 0)
         if moves.are_singles:
             return Pivots(len(moves), moves.columns, groups)
-        for size in set(moves.sizes[regular].tolist()):
+        sizes = set(moves.sizes[regular].tolist())
+        for size in sizes - {1}:
             places = (regular & (moves.sizes == size)).nonzero()[0]
             groups.append(
                 self._in_all_sets(places, moves.columns[moves.bounds[places, None] + np.arange(size)])
             )
-        return Pivots(len(moves), None, groups)
+        return Pivots(len(moves), moves.firsts if 1 in sizes else None, groups)
 
     def _in_all_sets(self, places: Ints, columns: Ints) -> Group:
         sets = len(self._usable)
