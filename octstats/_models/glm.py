@@ -41,29 +41,32 @@ class Sample:
     weights: Floats
     offset: Floats | float = 0
 
-    def step(self, eta: Floats) -> tuple[Floats, bool]:
-        """The next change in the coordinates, and whether it is Newton's and not Fisher's."""
+    def step(self, eta: Floats) -> tuple[Floats, float]:
+        """The next change in the coordinates, and how small such a change ends the fit; NaN if none does."""
         scores, information = self.model.derivatives(self.y, eta, self.weights)
-        if information.min() >= 0:
-            return self.solved(information, scores), self.model.link.bend is not None
-        hessian = (self.Q.T * information) @ self.Q
-        if np.isfinite(hessian).all() and len(hessian):
-            curvatures, axes = np.linalg.eigh(hessian)
-            if curvatures[0] * _MOST_CONDITION > curvatures[-1] > 0:
-                return axes @ (scores @ self.Q @ axes / curvatures), True
-        return self.solved(self.model.derivatives(self.y, eta, self.weights, expected=True)[1], scores), False
+        last = FINEST_TOLERANCE if self.model.link.bend is None else _LAST_NEWTON_STEP
+        if not information.min() > 0:
+            hessian = (self.Q.T * information) @ self.Q
+            if np.isfinite(hessian).all() and len(hessian):
+                curvatures, axes = np.linalg.eigh(hessian)
+                if curvatures[0] * _MOST_CONDITION > curvatures[-1] > 0:
+                    return axes @ (scores @ self.Q @ axes / curvatures), last
+            information = self.model.derivatives(self.y, eta, self.weights, expected=True)[1]
+            last = FINEST_TOLERANCE
+        step, is_whole = self.solved(information, scores)
+        return step, last if is_whole else math.nan
 
-    def solved(self, information: Floats, scores: Floats) -> Floats:
-        """(Q' diag(information) Q)^-1 Q' scores."""
+    def solved(self, information: Floats, scores: Floats) -> tuple[Floats, bool]:
+        """(Q' diag(information) Q)^-1 Q' scores, and whether extreme weights left every direction in it."""
         weighted = self.Q * np.sqrt(information)[:, None]
         gram, gradient = weighted.T @ weighted, scores @ self.Q
         inverse = inverses(gram)
         if not len(gram) or 0 < inverse.trace() * gram.trace() < _MOST_CONDITION:
-            return inverse @ gradient
+            return inverse @ gradient, True
         if not np.isfinite(gram.sum() + gradient.sum()):
-            return np.full(len(gram), np.nan)
+            return np.full(len(gram), np.nan), False
         spread = inverse_factor(weighted)
-        return spread @ (gradient @ spread)
+        return spread @ (gradient @ spread), spread.shape[1] == len(gram)
 
 
 class Fit:
@@ -100,11 +103,11 @@ def fit_glm(
         steps, last_change = 0, 0.0
         while fit.status == "unconverged" and steps < most_steps:
             steps += 1
-            step, is_newtons = sample.step(fit.eta)
+            step, last = sample.step(fit.eta)
             tried = Fit(sample, fit.coordinates + step)
             sizes = (np.abs(fit.eta).max() if has_units else np.abs(fit.eta)) + least_size
             change = float((np.abs(tried.eta - fit.eta) / sizes).max())
-            if tried.is_possible and change <= max(negligible, is_newtons * _LAST_NEWTON_STEP):
+            if tried.is_possible and change <= np.maximum(last, tolerance):
                 tried.status = "converged"
             elif not (tried.is_possible and change < min(last_change, 1) * _SURE_CONTRACTION):
                 while not tried.is_as_good_as(fit):
@@ -112,7 +115,15 @@ def fit_glm(
                     if not negligible < change < math.inf:
                         return fit
                     tried = Fit(sample, fit.coordinates + step)
-                if change > _STILL_MOVING and _has_stalled(sample, fit, tried):
+                if change <= _STILL_MOVING:
+                    if (
+                        change >= last_change > 0
+                        and not math.isnan(last)
+                        and _gains_nothing(sample, fit, tried)
+                    ):
+                        # The steps are rounding, along a direction that hardly any row's deviance feels.
+                        tried.status = "converged"
+                elif not model.family.has_dispersion and _gains_nothing(sample, fit, tried):
                     tried.status = "separated"
             fit, last_change = tried, change
     return fit
@@ -127,26 +138,24 @@ def fit_finite(sample: Sample) -> Fit:
     model, y = sample.model, sample.y
     if model.family.has_dispersion or np.array_equal(softened := model.softened(y), y):
         return fit_glm(sample)
+    # With other links, softening can hold back a row that is far out although there is a finite optimum.
+    if not model.is_canonical and (exact := fit_glm(sample)).status == "converged":
+        return exact
     soft = fit_glm(replace(sample, y=softened))
     if soft.status == "unconverged":
-        exact = fit_glm(sample)
-        return exact if exact.status == "converged" else soft
-    soft.status, start = "separated", soft.coordinates
-    # With other links, softening can hold back a row that is far out although there is a finite optimum.
+        return soft
+    soft.status = "separated"
     if model.is_canonical:
         with np.errstate(all="ignore"):
             step = sample.step(soft.eta)[0]
-            if model.runs_off(y, soft.eta, sample.Q @ step):
-                return soft
-        start = start + step
-    exact = fit_glm(sample, start=start)
-    return exact if exact.status == "converged" else soft
+            runs_off = model.runs_off(y, soft.eta, sample.Q @ step)
+        if not runs_off and (exact := fit_glm(sample, start=soft.coordinates + step)).status == "converged":
+            return exact
+    return soft
 
 
-def _has_stalled(sample: Sample, fit: Fit, tried: Fit) -> bool:
-    if sample.model.family.has_dispersion:
-        return False
-    typical = fit.deviance + sample.weights.sum() / len(sample.y)
+def _gains_nothing(sample: Sample, fit: Fit, tried: Fit) -> bool:
+    typical = fit.deviance + (0 if sample.model.family.has_dispersion else sample.weights.mean())
     return bool(abs(fit.deviance - tried.deviance) <= _NO_GAIN * typical)
 
 
@@ -159,7 +168,7 @@ def _first_fit(sample: Sample) -> Fit:
         guess = y + 1 / 4 if model.distribution == "poisson" else y
     eta = model.link.of_mean(guess)
     scores, information = model.derivatives(y, eta, weights, expected=True)
-    fit = Fit(sample, sample.solved(information, scores + information * (eta - sample.offset)))
+    fit = Fit(sample, sample.solved(information, scores + information * (eta - sample.offset))[0])
     if model.distribution == "binomial" and model.link.log_tails:
         # The guesses are all near the middle, so this fit cannot be wild.
         return fit

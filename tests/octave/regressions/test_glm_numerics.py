@@ -184,3 +184,19 @@ def test_pandas_arguments(case, hald):
     assert_refused(lambda: call(X.assign(c=pd.Timestamp(0)), y), TypeError, name, "'c'")
     if name not in ("glmval", "mldivide"):
         assert_refused(lambda: call(X.assign(c=np.inf), y), ValueError, name, "affected: 'c'")
+
+
+@pytest.mark.parametrize(("seed", "far"), [(4, 16), (11, 20)])
+def test_a_coefficient_that_only_far_rows_feel_does_not_keep_a_fit_from_converging(seed, far):
+    g = np.random.default_rng(seed)
+    x = np.append(g.normal(size=200), [-far, -far - 1])
+    y, rare = x + g.logistic(size=202) / 2 > 0, np.append(np.zeros(200), [1, -1])
+    separating, criterion = y & (np.arange(202) < 9), criteria.deviance("binomial")
+    loss = criterion(np.column_stack([x + rare, x - rare, separating]), y)
+    assert loss == pytest.approx(criterion(np.column_stack([x, separating]), y), rel=1e-9)
+
+
+def test_an_optimum_on_the_edge_of_the_range():
+    x, y = [0, 0, 0, 1, 1], [2, 4, 9, 0, 0]
+    loss = criteria.deviance("poisson", "identity")(x, y)
+    assert loss == pytest.approx(2 * np.log(np.divide(y[:3], 5)) @ y[:3] + 4e-6, rel=1e-9)
