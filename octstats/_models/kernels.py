@@ -48,7 +48,9 @@ class Kernel:
     def matrix(self, X: Floats, Z: Floats) -> Floats:
         if self.order is None:
             values = _negated_squared_distances(X, Z)
-            return np.asarray(np.exp(values.clip(_LEAST_EXPONENT, 0, out=values), out=values))
+            if values.min() < _LEAST_EXPONENT:
+                np.maximum(values, _LEAST_EXPONENT, out=values)
+            return np.asarray(np.exp(values, out=values))
         base = X @ Z.T
         base += 1
         # Repeated products are many times faster than pow().
