@@ -30,7 +30,7 @@ _GAP, _SOUND_GAP, _DRAFT_GAP = 1e-10, 1e-9, 0.05
 # A draft seldom puts more rows than this on the wrong side of the margin: a share, and some for each column.
 _CLOSE_SHARE, _CLOSE_PER_COLUMN = 0.08, 3
 # How far the sides of H z = A alpha may differ, as a share of the sum of the terms' sizes.
-_IMBALANCE = 1e-7
+_IMBALANCE, _MOST_IMBALANCE = 1e-7, 1e-3
 # Rarely, the steps go round in circles, or an outlier closes the gap too early and they jam. So at these
 # steps they start again from where they are, but well inside the bounds.
 _RESTARTS, _MOST_STEPS = (40, 100, 200, 400), 800
@@ -151,9 +151,13 @@ class _Path:
         going = self._relative_gaps > gap
         if gap < _IMBALANCE and np.count_nonzero(going) < len(going):
             # Where one value dwarfs its column, H z = A alpha is met only well after the gap has closed.
-            terms = np.abs(self._A) @ self.state[0].swapaxes(1, 2)
-            unbalanced = (np.abs(self._residual) > _IMBALANCE * terms).any(axis=1, keepdims=True)
-            going |= unbalanced & (self._relative_gaps > gap * gap)
+            sizes, alpha = np.abs(self._A), self.state[0].swapaxes(1, 2)
+            # A dummy's terms may all tend to 0, so each counts as at least its column's least.
+            least = sizes.min(axis=2, keepdims=True, where=sizes > 0, initial=np.inf)
+            terms = np.maximum(sizes, least, out=sizes) @ alpha
+            # Further steps add rounding of their own, so the further the gap has fallen, the less is asked.
+            allowed = np.minimum(_IMBALANCE * np.sqrt(gap / self._relative_gaps), _MOST_IMBALANCE)
+            going |= (np.abs(self._residual) > allowed * terms).any(axis=1, keepdims=True)
         return ~going.ravel()
 
     def drop(self, problems: Ints) -> Ints:

@@ -90,7 +90,7 @@ def _solve_together(samples: list[Sample], choices: Ints) -> list[Planes]:
     planes = []
     for sample, slopes, offsets, multipliers in zip(samples, beta, bias, alpha.reshape(-1, count, rows)):
         size = len(sample.X)
-        multipliers[:, size - 1] *= rows - size + 1
+        multipliers[:, size - 1] = multipliers[:, size - 1 :].sum(axis=1)
         planes.append(Planes(slopes, offsets, multipliers[:, :size]))
     return planes
 

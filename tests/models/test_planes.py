@@ -77,11 +77,26 @@ def test_a_poor_draft_is_noticed(monkeypatch):
     assert_optimal(sample, *solved(sample))
 
 
-def test_outliers_do_not_jam_the_solver():
+@pytest.mark.parametrize("bound", [1e-3, 1, 100])
+def test_outliers_in_a_batch(bound):
     random = np.random.default_rng(0)
-    for _ in range(12):
-        X, y = (np.concatenate(parts) for parts in zip(*(hard_data.outlier(random) for _ in range(4))))
-        sample = sample_of(X, y, 100, 0.3)
+    samples = []
+    for copies in [1, 2, 8] * 10:
+        X, y = (np.concatenate(parts) for parts in zip(*(hard_data.outlier(random) for _ in range(copies))))
+        samples.append(sample_of(X, y, bound * np.exp(2 * random.normal(size=len(y))), 0.3))
+    choices = np.array([[0, 1, 2], [1, 3, 4], [1, 5, 6]])
+    for sample, planes in zip(samples, find_planes(samples, choices), strict=True):
+        for columns, *plane in zip(choices, *planes):
+            assert_optimal(sample._replace(X=sample.X[:, columns]), *plane, tolerance=1e-5)
+
+
+@pytest.mark.parametrize("bound", [1e-3, 1, 100])
+@pytest.mark.parametrize("share", [0.5, 0.1])
+def test_a_vast_outlier_neither_stops_nor_jams_the_solver(bound, share):
+    for seed in range(25):
+        X, y = hard_data.plain(np.random.default_rng(seed))
+        X[3, 1] = 1e12
+        sample = sample_of(X[:, :4], y, bound, share)
         assert_optimal(sample, *solved(sample), tolerance=1e-5)
 
 

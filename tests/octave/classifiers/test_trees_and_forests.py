@@ -125,7 +125,10 @@ def test_a_forest_takes_any_units_gaps_factors_and_priors(soils):
     petals = np.where(np.arange(150)[:, None] % 20 == [0, 1], np.nan, X[:, 2:]) * [1e-12, 1] + [0, 1e12]
     for column in petals.T:
         assert o.oobError(o.TreeBagger(10, column, SPECIES, rng=0))[-1] < 0.15
-    assert o.oobError(o.TreeBagger(10, X, SPECIES, Prior=[0, 1, 1], rng=0))[-1] < 0.15
+    without_setosa = o.TreeBagger(10, X[50:], SPECIES[50:], Prior="uniform", rng=0)
+    assert_allclose(
+        o.oobError(o.TreeBagger(10, X, SPECIES, Prior=[0, 1, 1], rng=0)), o.oobError(without_setosa)
+    )
     assert o.resubLoss(o.TreeBagger(10, soils, "crop", NumPredictorsToSample="all", rng=0)) == 0
     assert o.TreeBagger(10, np.ones(30), np.arange(30) < 10, Prior=[1, 9], rng=0).predict([1])[0]
     too_many = 3, X, SPECIES, "NumPredictorsToSample", 5
