@@ -27,7 +27,11 @@ class Units:
         return not len(self.of_column) or bool(self.of_column[-1] == len(self.of_column) - 1)
 
     def columns(self, units: Ints) -> Ints:
-        return units if self.are_columns else np.isin(self.of_column, units).nonzero()[0]
+        if self.are_columns or not len(units):
+            return units
+        wanted = np.zeros(len(self.blocks), dtype=bool)
+        wanted[units] = True
+        return wanted[self.of_column].nonzero()[0]
 
     def moves(self, of_units: Moves) -> Moves:
         blocks, sizes = self.blocks, self.blocks.sizes[of_units.columns]

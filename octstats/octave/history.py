@@ -21,7 +21,7 @@ _WHY = {
 }
 _RULES = {
     "min": "the lowest criterion",
-    "1se": "the smallest selection within one SE of the lowest criterion",
+    "1se": "the one-standard-error rule",
 }
 
 
@@ -149,7 +149,7 @@ class History(Struct):
         else:
             caption = f"{self.Direction.capitalize()} selection, stopped because {_WHY[self.StopReason]}"
         if self.StopRule in _RULES:
-            caption += f"; chosen for {_RULES[self.StopRule]}"
+            caption = f"{caption.partition(',')[0]}, chosen by {_RULES[self.StopRule]}"
         return (
             caption,
             list(table),
