@@ -143,7 +143,7 @@ class RidgeLearner:
             centres, offsets = (x_centre, y_centre), x_centre.rough * (total / len(y)) ** 0.5
         A, B = np.asfortranarray(weighted(X, weights)), np.asfortranarray(weighted(y, weights))
         coefficients = ridge_coefficients(A, B, self.penalty, offsets, lost_rank=self.intercept)
-        return RidgeFit(coefficients, centres, float(np.vdot(B.T, B.T)) / total)
+        return RidgeFit(coefficients, centres, float(np.vdot(B.T, B.T)) / (total or 1))
 
 
 def weighted(rows: Floats, weights: Floats | None) -> Floats:

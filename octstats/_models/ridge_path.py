@@ -1,4 +1,9 @@
-"""Ridge regression for many penalties from one factorisation, and its cross-validated error."""
+"""Ridge regression for many penalties from one factorisation, and its cross-validated error.
+
+With A = U diag(d) V', the coefficients for the penalty l are V diag(d / (d^2 + l)) U'B. V and d^2 are also
+the eigenvectors and eigenvalues of A'A, which is the quicker way where it is accurate. See Hastie, Tibshirani
+and Friedman, The Elements of Statistical Learning, section 3.4.1.
+"""
 
 from dataclasses import dataclass
 
@@ -12,6 +17,8 @@ from .least_squares import RidgeFit, RidgeLearner, ridge_coefficients, row_space
 
 # Eigenvalues of a Gram matrix are good to eps times the largest, so they may span only this much.
 _SPECTRUM_LIMIT = 1e5
+# With so many columns for each row, a small solve for each penalty beats one SVD of all columns.
+_WIDE = 2
 
 
 def block_folds(rows: int, k: int) -> Ints:
@@ -140,7 +147,7 @@ def _penalised_errors(
 def _path_of_rows(A: Floats, B: Floats, penalties: Floats) -> Floats:
     if not A.size:
         return np.zeros((A.shape[1], len(penalties), B.shape[1]))
-    if len(penalties) == 1 or A.shape[1] > 2 * len(A):
+    if len(penalties) == 1 or A.shape[1] > _WIDE * len(A):
         return np.stack([ridge_coefficients(A, B, penalty) for penalty in penalties.tolist()], axis=1)
     return _path_by_svd(A, B, penalties)
 

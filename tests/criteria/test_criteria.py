@@ -154,6 +154,11 @@ def test_tuned_ridge_weighs_its_inner_folds(intercept, random):
     assert learner.fit(X, Y, weights * 1.0).coefficients == pytest.approx(expected, rel=1e-9)
 
 
+def test_one_fold_trains_on_no_rows_and_predicts_zero(hald):
+    X, y = hald
+    assert selection.gridErrors([0, 1], X, y, 1) == pytest.approx([np.mean(y**2)] * 2)
+
+
 def test_information_criteria(hald):
     X, y = hald
     assert criteria.bic()(X, y) == pytest.approx(bic(X, y))

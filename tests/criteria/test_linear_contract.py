@@ -7,7 +7,9 @@ from tests import hard_data
 from tests.criteria import contract
 from tests.hard_data import FAMILIES
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*MCReps is set to 1:octstats.OctstatsWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:.*(MCReps is set to 1|no residual freedom):octstats.OctstatsWarning"
+)
 
 
 CRITERIA = [

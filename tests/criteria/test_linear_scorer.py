@@ -50,26 +50,35 @@ def any_splits(random, rows):
     return Validation(kinds[random.integers(len(kinds) - (rows > 50))])
 
 
-def walk(criterion, X, Y, validation, random, steps):
+def checked_doubts(criterion, problem, scorer, selected, blocks):
     """Checks each loss that the scorer vouches for. Returns the share that it does not."""
-    scorer, width = criterion.scorer(Problem(X, Y, validation, serially)), X.shape[1]
-    selected, doubts = random.random(width) < random.choice([0, 0.5, 1]), []
+    X, Y, validation = problem.X, problem.y, problem.validation
+    with np.errstate(all="ignore"):
+        found = np.c_[scorer.move_losses(selected, Moves.of(blocks)), scorer.losses(selected)]
+    for losses, columns in zip(found.T, [*(changed(selected, block) for block in blocks), selected]):
+        expected = np.array(
+            [
+                criterion.loss(*(part[rows] for rows in sides for part in (X[:, columns], Y)))
+                for sides in map(validation.sides, range(len(validation)))
+            ]
+        )
+        assert not (np.abs(losses - expected) > 1e-9 * expected.sum()).any()
+    return np.isnan(found).mean()
+
+
+def walk(criterion, X, Y, validation, random, steps):
+    problem, width = Problem(X, Y, validation, serially), X.shape[1]
+    scorer, selected, doubts = (
+        criterion.scorer(problem),
+        random.random(width) < random.choice([0, 0.5, 1]),
+        [],
+    )
     for _ in range(steps):
         blocks = list(random.permutation(width)[:4, None])
         if random.random() < 0.5:
             sides = (np.flatnonzero(side) for side in (selected, ~selected) if side.any())
             blocks += [random.permutation(side)[: random.integers(2, 5)] for side in sides]
-        with np.errstate(all="ignore"):
-            found = np.c_[scorer.move_losses(selected, Moves.of(blocks)), scorer.losses(selected)]
-        for losses, columns in zip(found.T, [*(changed(selected, block) for block in blocks), selected]):
-            expected = np.array(
-                [
-                    criterion.loss(*(part[rows] for rows in sides for part in (X[:, columns], Y)))
-                    for sides in map(validation.sides, range(len(validation)))
-                ]
-            )
-            assert not (np.abs(losses - expected) > 1e-9 * expected.sum()).any()
-        doubts.append(np.isnan(found).mean())
+        doubts.append(checked_doubts(criterion, problem, scorer, selected, blocks))
         jumps = random.random() < 0.15
         selected = random.random(width) < 0.6 if jumps else changed(selected, blocks[-1])
     return np.mean(doubts)
@@ -105,6 +114,33 @@ def test_random_walks(family, most_doubts, any_path):
         doubts.append(walk(criterion, X, Y, validation, random, 2 if len(validation) > 4 else 8))
     # On data this small a few plain calls cost less than a start from the rows, and are left to be made.
     assert np.mean(doubts) <= (most_doubts if any_path in ("from the rows", "both") else 0.8)
+
+
+@pytest.mark.parametrize("rare", range(3))
+@pytest.mark.parametrize("kind", ["one-hot", "multiples", "lopsided"])
+def test_every_move_from_every_selection_of_dependent_columns(kind, rare, random):
+    x, z, y = random.normal(size=(3, 24))
+    X = {
+        "one-hot": np.eye(3)[np.append(1 + np.arange(23) % 2, 0)],
+        "multiples": np.c_[x, 2 * x, -3 * x],
+        "lopsided": np.c_[x, z, x + 1e-9 * z],
+    }[kind]
+    problem = Problem(
+        np.roll(X, rare, 1), y[:, None], Validation([Partition(np.arange(24) // 8, 3)]), serially
+    )
+    scorer, singles = LEAST_SQUARES.scorer(problem), np.arange(3)[:, None]
+    for number in (7, 5, 4, 6, 2, 3, 1, 0):
+        doubts = checked_doubts(LEAST_SQUARES, problem, scorer, number >> np.arange(3) & 1 > 0, list(singles))
+        assert kind == "lopsided" or not doubts
+
+
+def test_tied_penalties_are_averaged_in_a_search_too(random):
+    # One training row has the column, so no inner fold can both learn it and test it.
+    X, y = np.zeros((12, 1)), random.normal(size=12)
+    X[[0, 11]] = 1
+    split = [(np.arange(9), np.arange(9, 12))]
+    history = sequentialfs(criteria.tuned_ridge([1, 3], 3, intercept=False), X, y, cv=split, nargout=2)[1]
+    assert_allclose(history.Crit, np.mean(np.square([y[9], y[10], y[11] - y[0] / (1 + 2)])), rtol=1e-12)
 
 
 @pytest.mark.parametrize("intercept", [False, True])
