@@ -43,20 +43,12 @@ class BuiltInScorer:
         repetitions = validation.repetitions
         cells = len(repetitions[0]) * X.shape[1] * min(X.shape)
         batches = slices(len(repetitions), _BATCH_CELLS // max(cells, 1))
-        makers = [partial(self._batch, batch) for batch in batches]
+        makers = [partial(_batch, self.criterion, self.problem, batch) for batch in batches]
         self._shelf = Shelf(makers, X, len(repetitions[0]) * batches[0].stop, copies_data=True)
         self._is_one_batch = len(batches) == 1
         self._validation, self._run = validation, runners.here if self._shelf.first[1] else runners.spread
         self._frequent = plain_calls(self.criterion.loss_of, [X, y], validation, reuse=True)
         self._occasional = plain_calls(self.criterion.loss_of, [X, y], validation, reuse=False)
-
-    def _batch(self, repetitions: slice) -> tuple[range, FoldScorer | None]:
-        """The numbers of the sets of some repetitions, and their fast scorer."""
-        whole = self.problem.validation
-        own = whole.repetitions[repetitions]
-        first = sum(map(len, whole.repetitions[: repetitions.start]))
-        part = whole if len(own) == len(whole.repetitions) else replace(whole, repetitions=own)
-        return range(first, first + len(part)), self.criterion.scorer(replace(self.problem, validation=part))
 
     def rate(self, selected: Mask) -> Ratings:
         losses = self.losses_by_set(selected)
@@ -103,6 +95,15 @@ class BuiltInScorer:
         losses[:, doubtful] = np.transpose(self._run(partial(_filled, calls, sets.start, selected), tasks))
         with np.errstate(all="ignore"):
             return losses, losses.sum(axis=0)
+
+
+def _batch(criterion: Criterion, problem: Problem, repetitions: slice) -> tuple[range, FoldScorer | None]:
+    """The numbers of the sets of some repetitions, and their fast scorer."""
+    whole = problem.validation
+    first, own = sum(map(len, whole.repetitions[: repetitions.start])), whole.repetitions[repetitions]
+    if len(own) < len(whole.repetitions):
+        problem = replace(problem, validation=replace(whole, repetitions=own))
+    return range(first, first + len(problem.validation)), criterion.scorer(problem)
 
 
 def _filled(calls: SetCalls, first_set: int, selected: Mask, task: tuple[Ints, Floats]) -> Floats:

@@ -1,5 +1,6 @@
 """The linear scorer on its own: random walks on each of its paths, the work it saves, and its memory."""
 
+import gc
 import tracemalloc
 
 import numpy as np
@@ -224,6 +225,20 @@ def test_tall_data_is_not_copied(noise, direction, size, random):
     X[:, 0], X[:, 1], X[:, 2:5] = 1, X[:, 9], np.eye(3)[np.arange(len(X)) % 3]
     y = X[:, 1:4] @ [1, 2, 3] + noise * random.normal(size=len(X))
     assert peak_bytes(LEAST_SQUARES, X, y, cv=5, direction=direction, nfeatures=size) < X.nbytes / 4
+
+
+@pytest.mark.parametrize("noise", [1, 1e-4])
+def test_a_search_frees_its_memory_without_the_collector(noise, random):
+    X = random.normal(size=(100, 2000))
+    y = X[:, 0] + noise * random.normal(size=100)
+    sequentialfs(LEAST_SQUARES, X, y, nfeatures=3)
+    gc.disable()
+    tracemalloc.start()
+    sequentialfs(LEAST_SQUARES, X, y, nfeatures=3)
+    left = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    gc.enable()
+    assert left < X.nbytes / 10
 
 
 @pytest.fixture

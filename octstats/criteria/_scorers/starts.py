@@ -141,8 +141,12 @@ class FromRows:
                     fit.as_a((train.T @ train)[None], np.arange(width)[None])[0],
                     test.T @ test,
                 )
-        moments = FullMoments(*products) if full else self
-        self.start = Start(moments, (sizes[0], sizes[1]), stretch, growth)
+        self._full = FullMoments(*products) if full else None
+        self._rounding = (sizes[0], sizes[1]), stretch, growth
+
+    @property
+    def start(self) -> Start:
+        return Start(self._full or self, *self._rounding)
 
     def _errors(self, fit: _Fit, rows: Pair, squares: Floats) -> tuple[Floats, float, float]:
         """The sizes, stretch and growth of one set."""
