@@ -31,12 +31,10 @@ _GAP, _SOUND_GAP, _DRAFT_GAP = 1e-10, 1e-9, 0.05
 _CLOSE_SHARE, _CLOSE_PER_COLUMN = 0.08, 3
 # How far the sides of H z = A alpha may differ, as a share of the sum of the terms' sizes.
 _IMBALANCE, _MOST_IMBALANCE = 1e-7, 1e-3
-# Rarely, the steps go round in circles, or an outlier closes the gap too early and they jam. So at these
-# steps they start again from where they are, but well inside the bounds.
-_RESTARTS, _MOST_STEPS = (40, 100, 200, 400), 800
 # A step holds back from the nearest bound by the gap's share of the way, within these limits.
-# After the second restart it holds back much more.
-_LEAST_HELD, _MOST_HELD, _WARY_HELD = 1e-4, 5e-3, 0.3
+_LEAST_HELD, _MOST_HELD = 1e-4, 5e-3
+# Rarely, such bold steps go round in circles, or jam beside an outlier. Later ones hold back much more.
+_BOLD_STEPS, _WARY_HELD, _MOST_STEPS = 40, 0.3, 1000
 # How far inside the bounds to start from a draft.
 _WARM = 0.03
 # Raising the diagonal by this many roundings keeps the system regular where large copied columns swamp H.
@@ -96,7 +94,7 @@ def _in_batches(A: Floats, bounds: Floats, gap: float, start: Floats | None = No
     for part in slices(len(A), _CACHED_BYTES // (A.shape[2] * A.itemsize)):
         path = _Path(A[part], bounds[part])
         if start is not None:
-            path.restart(start[part, :, None], _WARM)
+            path.start_from(start[part])
         waiting = np.arange(part.start, part.stop)
         for step in range(_MOST_STEPS):
             ended = path.ended(gap).nonzero()[0]
@@ -105,10 +103,8 @@ def _in_batches(A: Floats, bounds: Floats, gap: float, start: Floats | None = No
                 if len(ended) == len(waiting):
                     break
                 waiting = waiting[path.drop(ended)]
-            if step in _RESTARTS:
-                path.restart(path.z, 1)
             try:
-                path.advance(least_held=_LEAST_HELD if step < _RESTARTS[1] else _WARY_HELD)
+                path.advance(least_held=_LEAST_HELD if step < _BOLD_STEPS else _WARY_HELD)
             except np.linalg.LinAlgError:
                 break
     return z, alpha
@@ -131,11 +127,11 @@ class _Path:
         self._H[-1, -1] = 0
         self._measure()
 
-    def restart(self, z: Floats, depth: float) -> None:
-        """From the point at which xi - s = 1 - a'z, and both products are `depth` times C."""
-        self.z[:], half = z, shortfalls(self._A, z[..., 0])[:, None] / 2
-        root = np.hypot(half, depth)
-        self.state[2:] = root - half + depth, root + half + depth
+    def start_from(self, z: Floats) -> None:
+        """Moves to the point at which xi - s = 1 - a'z, and both products are _WARM times C."""
+        self.z[..., 0], half = z, shortfalls(self._A, z)[:, None] / 2
+        root = np.hypot(half, _WARM)
+        self.state[2:] = root - half + _WARM, root + half + _WARM
         self.state[:2] = self.state[:1:-1] * (self.state[:2].sum(axis=0) / self.state[2:].sum(axis=0))
         self._measure()
 
@@ -148,17 +144,17 @@ class _Path:
 
     def ended(self, gap: float) -> Mask:
         """The problems that are solved, or have come to NaN."""
-        going = self._relative_gaps > gap
-        if gap < _IMBALANCE and np.count_nonzero(going) < len(going):
+        ended = ~(self._relative_gaps > gap).ravel()
+        if gap < _IMBALANCE and len(closed := ended.nonzero()[0]):
             # Where one value dwarfs its column, H z = A alpha is met only well after the gap has closed.
-            sizes, alpha = np.abs(self._A), self.state[0].swapaxes(1, 2)
-            # A dummy's terms may all tend to 0, so each counts as at least its column's least.
-            least = sizes.min(axis=2, keepdims=True, where=sizes > 0, initial=np.inf)
-            terms = np.maximum(sizes, least, out=sizes) @ alpha
+            sizes = np.abs(self._A[closed])
+            # A dummy's terms may all tend to 0, so a 0 counts as the least other size in its column.
+            least = np.where(sizes, sizes, np.inf).min(axis=2, keepdims=True)
+            terms = np.maximum(sizes, least) @ self.state[0, closed].swapaxes(1, 2)
             # Further steps add rounding of their own, so the further the gap has fallen, the less is asked.
-            allowed = np.minimum(_IMBALANCE * np.sqrt(gap / self._relative_gaps), _MOST_IMBALANCE)
-            going |= (np.abs(self._residual) > allowed * terms).any(axis=1, keepdims=True)
-        return ~going.ravel()
+            allowed = np.minimum(_IMBALANCE * np.sqrt(gap / self._relative_gaps[closed]), _MOST_IMBALANCE)
+            ended[closed] = ~(np.abs(self._residual[closed]) > allowed * terms).any(axis=(1, 2))
+        return ended
 
     def drop(self, problems: Ints) -> Ints:
         """Returns the places of the others."""

@@ -92,7 +92,7 @@ def test_outliers_in_a_batch(bound):
 
 @pytest.mark.parametrize("bound", [1e-3, 1, 100])
 @pytest.mark.parametrize("share", [0.5, 0.1])
-def test_a_vast_outlier_neither_stops_nor_jams_the_solver(bound, share):
+def test_a_vast_outlier_does_not_stop_the_solver_early(bound, share):
     for seed in range(25):
         X, y = hard_data.plain(np.random.default_rng(seed))
         X[3, 1] = 1e12
