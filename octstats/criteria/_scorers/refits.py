@@ -35,10 +35,8 @@ class Refits(FoldScorer):
 
     def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
         sets, chosen = self._problem.validation, selected.nonzero()[0]
-        losses, width = (
-            np.empty((len(sets), len(candidates))),
-            len(chosen) + (-1 if selected[candidates[0]] else 1),
-        )
+        losses = np.empty((len(sets), len(candidates)))
+        width = len(chosen) + (-1 if selected[candidates[0]] else 1)
         fits = max(self._numbers_per_pass // (int(sets.train_sizes.max()) * (width + 1)), 1)
         parts = list(product(slices(len(sets), fits // len(candidates)), slices(len(candidates), fits)))
         for part, found in zip(parts, self._problem.run(partial(self._part, chosen, candidates), parts)):

@@ -22,7 +22,7 @@ def offer_svm(learner: SvmLearner, problem: Problem, prior: Floats | None) -> Fo
 
 
 def offer_ecoc(learner: EcocLearner, problem: Problem, prior: Floats | None) -> FoldScorer | None:
-    """A kernel gains nothing here: its matrix is as quickly made as updated, and libsvm takes the rest."""
+    """Kernels are left to the plain call: libsvm takes most of their time, and only workers share that."""
     machine = learner.binary
     if isinstance(machine, SvmLearner) and machine.kernel is None and machine.scale is not None:
         return LinearSvmScorer(problem, prior, learner, machine)
