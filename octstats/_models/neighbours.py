@@ -28,6 +28,8 @@ _FEW_CLASSES, _MANY_VOTES = 6, 2000
 _STACK_COST = 16
 # A tree takes about this many times as long to list a row as the definition takes to try one.
 _LISTING_COST = 100
+# Rows repeat often if more than this share of so many do.
+_MANY_REPEATS, _SAMPLE_ROWS = 0.02, 500
 _LEAF_ROWS = 32
 # A tree of more rows than this does not stay in the cache.
 _CACHED_ROWS = 5000
@@ -117,6 +119,8 @@ def nearest(train: Floats, test: Floats, k: int, weights: Floats | None) -> Ints
     if weights is not None:
         A *= np.sqrt(weights)
         B *= np.sqrt(weights)
+    if by_tree and has_repeats(train):
+        return _among_ties(train, test, k, weights, A, B)
     if by_tree:
         places, is_unsure = _by_tree(A, B, k, k + 1)
         places, unsure = places[:, :k], is_unsure.nonzero()[0]
@@ -131,6 +135,18 @@ def nearest(train: Floats, test: Floats, k: int, weights: Floats | None) -> Ints
             unsure = unsure[is_unsure]
     places[unsure] = exact_nearest(train, test[unsure], k, weights)
     return places
+
+
+def has_repeats(rows: Floats) -> bool:
+    """Whether many rows are identical, going by a sample. A tree cannot part those, and tries them all."""
+    sample = rows[:: math.ceil(len(rows) / _SAMPLE_ROWS)]
+    return bool(_repeats(sample, 1)[1].mean() > _MANY_REPEATS)
+
+
+def _repeats(rows: Floats, k: int) -> tuple[Ints, Mask]:
+    """A stable order of the rows, and in that order, which of them have k identical ones before them."""
+    order = np.lexsort(rows.T)
+    return order, np.append(np.zeros(k, dtype=bool), (rows[order[k:]] == rows[order[:-k]]).all(axis=1))
 
 
 def tree_query(train: Floats, test: Floats, count: int) -> tuple[Ints, Floats]:
@@ -153,11 +169,13 @@ def _by_tree(train: Floats, test: Floats, k: int, count: int) -> tuple[Ints, Mas
 def _among_ties(train: Floats, test: Floats, k: int, weights: Floats | None, A: Floats, B: Floats) -> Ints:
     """For rounded data, where ties are the rule. A and B are the rows as a tree takes them.
 
-    Of identical rows only the first k can be neighbours. Among those, a tree lists the nearest until the
-    list reaches past the tie, and the definition picks from the list.
+    Identical test rows are asked once, and of identical training rows only the first k can be neighbours.
+    A tree lists the nearest until the list reaches past the tie, and the definition picks from the list.
     """
-    order = np.lexsort(train.T)
-    is_spare = np.append(np.zeros(k, dtype=bool), (train[order[k:]] == train[order[:-k]]).all(axis=1))
+    order, is_copy = _repeats(test, 1)
+    originals = np.empty(len(test), dtype=np.intp)
+    originals[order], test, B = np.cumsum(~is_copy) - 1, test[order[~is_copy]], B[order[~is_copy]]
+    order, is_spare = _repeats(train, k)
     kept = np.sort(order[~is_spare])
     train, A, origin = train[kept], A[kept], np.zeros((1, train.shape[1]))
     places, waiting, count = np.empty((len(test), k), dtype=np.intp), np.arange(len(test)), 4 * k
@@ -172,7 +190,7 @@ def _among_ties(train: Floats, test: Floats, k: int, weights: Floats | None, A: 
             places[rows] = np.take_along_axis(listed, smallest(distances, k)[0], 1)
         waiting, count = waiting[unsure], 4 * count
     places[waiting] = exact_nearest(train, test[waiting], k, weights)
-    return kept[places]
+    return kept[places[originals]]
 
 
 def _by_products(train: Floats, test: Floats, k: int, precision: type[np.floating[Any]]) -> tuple[Ints, Mask]:

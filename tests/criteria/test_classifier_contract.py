@@ -140,13 +140,14 @@ def test_neighbours_under_leave_one_out(criterion, decimals):
             assert found[row] == criterion(np.delete(Z, row, 0), np.delete(y, row), Z[[row]], y[[row]])
 
 
-@pytest.mark.parametrize("scale", [1e-25, 1e-21, 1e18, 1e19])
-def test_neighbours_beyond_single_precision(scale):
+@pytest.mark.parametrize("scale", [1e-60, 1e-21, 1e18, 1e19, 1e38, 1e40])
+@pytest.mark.parametrize("standardize", [False, True])
+def test_neighbours_beyond_single_precision(standardize, scale):
     def family(random):
         X, y = hard_data.plain(random)
         return X * scale * [10, 1, 1, 1, 1, 10, 1], y
 
-    contract.check_any_moves(criteria.knn(5), "classes", family)
+    contract.check_any_moves(criteria.knn(5, standardize), "classes", family)
 
 
 @pytest.mark.parametrize("criterion", [*DISCRIMINANTS, criteria.knn(3), criteria.knn(3, True)], ids=str)

@@ -29,8 +29,9 @@ _BATCH_CELLS = 2**20
 _MOST_GROWTH = 1e4
 # An offset counts towards that by this share, so that its rounding is far from deciding the rank.
 _OFFSET_SHARE = 1e-7
-# What may be left of the way to a fit, as a share of its length; and to one that is only a start.
-_TOLERANCE, _ROUGH_TOLERANCE = 2e-11, 1e-2
+# What may be left of the way to a fit, as a share of its length, for each root of a test row: their errors
+# average out. The second is for the most rows, and the third for a fit that is only a start.
+_TOLERANCE, _MOST_TOLERANCE, _ROUGH_TOLERANCE = 4e-12, 2e-10, 1e-2
 # The most that rounding may change a loss by, relatively.
 _MOST_ERROR = 2e-10
 
@@ -92,7 +93,8 @@ class DevianceScorer(FullRankScorer):
     ) -> tuple[Floats, Floats]:
         """By set and move, the test rows' deviance, and about how far rounding moves it."""
         y, trials, _, offset = (part[:, None] for part in test)
-        eta = models.on_test_rows(newton.settled(_TOLERANCE), moves, places) + offset
+        tolerance = min(_TOLERANCE * self.problem.validation.test_sizes.sum() ** 0.5, _MOST_TOLERANCE)
+        eta = models.on_test_rows(newton.settled(tolerance), moves, places) + offset
         # A NaN would change how the other fits' rows of 0 log 0 are read. Such a fit's error is NaN.
         units = self._likelihood.unit_deviances(y, np.nan_to_num(eta))
         scores, information = self._likelihood.derivatives(y, eta, trials)

@@ -90,7 +90,7 @@ class Additions(Models):
 
     def gradients(self, scores: Floats, moves: Ints) -> Floats:
         own = self._train.take(moves, axis=0) @ scores[:, :, None]
-        return np.hstack([scores @ self.shared.train, own[..., 0]])
+        return np.concatenate([scores @ self.shared.train, own[..., 0]], axis=1)
 
     def hessians(self, information: Floats, moves: Ints) -> Floats:
         own = self._train.take(moves, axis=0)

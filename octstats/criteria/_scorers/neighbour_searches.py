@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..._arrays import EPS, Floats, Ints, Mask
 from ..._core.partition import slices
@@ -17,6 +18,7 @@ from ..._models.neighbours import (
     BLOCK,
     NEAR_TIE,
     SINGLE_UNDERFLOW,
+    has_repeats,
     smallest,
     tree_query,
 )
@@ -30,11 +32,14 @@ _SINGLE_LARGEST = 1e37
 # Whole numbers below this are exact in single precision, so their ties are real ones.
 _SINGLE_EXACT = 2**24
 # The distances that are held at once, from some test rows to all training rows.
-_BASE_CELLS = 2**17
+_BASE_CELLS = 2**18
 # A shortlist pays if it is at most this share of the rows.
 _LONGEST_SHORTLIST = 1 / 4
-# Its best length is about this times sqrt((k + 1) rows) (measured).
-_SHORTLIST_FACTOR = 1.5
+# With m columns added to d, the k nearest come from about the k (rows / k)^(m / (d + m)) that were nearest.
+# The best shortlist is the first times that, and has at least the second for each neighbour (measured).
+_SHORTLIST_FACTOR, _LEAST_LISTED = 1.5, 6
+# The second list is this many times as long.
+_LONGER = 4
 # Up to this length numpy sorts a row as fast as it partitions it.
 _SORTED_AT_ONCE = 256
 
@@ -62,7 +67,7 @@ def listed_nearest(rows: Rows, k: int) -> tuple[Ints, Mask]:
     share = pool.holds_out * (pool.sizes.max() - 1) / len(train)
     count = math.ceil((k + 1 + 3 * math.sqrt((k + 1) * share)) / (1 - share)) + pool.holds_out
     places, is_unsure = np.zeros((k, len(rows.test)), dtype=np.intp), np.ones(len(rows.test), dtype=bool)
-    if 2 * count > len(train):
+    if 2 * count > len(train) or (train.shape[1] > 1 and has_repeats(train)):
         return places, is_unsure
     usual = np.ones(train.shape[1]) if rows.weights is None else np.median(rows.weights, axis=0)
     search = _beside if train.shape[1] == 1 else _in_tree
@@ -70,14 +75,15 @@ def listed_nearest(rows: Rows, k: int) -> tuple[Ints, Mask]:
         test, weights = rows.test[part], rows.weights_of(part)
         listed, bounds = search(train * np.sqrt(usual), test * np.sqrt(usual), count)
         # Striking out a set's own rows here lets all sets share one tree.
-        distances = np.where(pool.owners[listed] == pool.testers[part, None], np.inf, 0)
+        distances = np.where(pool.owners.take(listed) == pool.testers[part, None], np.inf, 0)
         # By its own weights, no distance is less than this share of what it is by the usual ones.
         bounds *= np.where(usual > 0, weights / usual, 1).min(axis=1)
         for column, values in enumerate(train.T):
-            distances += np.square(values[listed] - test[:, column, None]) * weights[:, column, None]
+            gaps = values.take(listed) - test[:, column, None]
+            distances += gaps * gaps * weights[:, column, None]
         found, values = _lowest(distances, k + 1)
         beyond = np.minimum(values[k], bounds)
-        places[:, part] = listed[np.arange(len(listed)), found[:k]]
+        places[:, part] = listed.take(found[:k] + listed.shape[1] * np.arange(len(listed)))
         # Storing x and q moves a distance D by a few eps |q| sqrt(D).
         error = (NEAR_TIE + 4 * count * EPS) * (
             beyond + np.sqrt(beyond * (weights * test * test).sum(axis=1))
@@ -97,7 +103,7 @@ def _beside(train: Floats, test: Floats, count: int) -> tuple[Ints, Floats]:
     values = np.concatenate([[-np.inf], train[order, 0], [np.inf]])
     starts = (values.searchsorted(test[:, 0]) - 1 - count).clip(0, len(order) - 2 * count)
     gaps = np.minimum(test[:, 0] - values[starts], values[starts + 2 * count + 1] - test[:, 0])
-    return order[starts[:, None] + np.arange(2 * count)], np.square(gaps)
+    return sliding_window_view(order, 2 * count)[starts], np.square(gaps)
 
 
 def _lowest(distances: Floats, k: int) -> tuple[Ints, Floats]:
@@ -136,9 +142,11 @@ def swept_votes(
     powers = np.vstack([np.ones(count), chosen.train.T, np.square(chosen.train.T)])
     # A removal subtracts from the base what may be the column's widest gap, and errs in proportion.
     widest = 0 if adding else 2 * np.abs(np.vstack([moved.train, moved.test])).max(axis=0)
+    size, depth = chosen.train.shape[1], len(columns) // len(largest)
+    listed = max(_SHORTLIST_FACTOR * (count / (k + 1)) ** (depth / (size + depth)), _LEAST_LISTED)
     # Sorting is quickest at a power of 2.
-    length = 1 << round(math.log2(_SHORTLIST_FACTOR * math.sqrt((k + 1) * count)))
-    prunes = adding and chosen.train.size and length <= _LONGEST_SHORTLIST * count
+    length = 1 << round(math.log2((k + 1) * listed))
+    prunes = adding and length <= _LONGEST_SHORTLIST * count
     for tests in slices(shape[1], _BASE_CELLS // max(count, len(largest) * k // 4)):
         base, base_error = _base(chosen, powers, tests)
         test, weights = moved.test[tests], moved.weights_of(tests)
@@ -189,35 +197,63 @@ class _Sweep:
         return gaps
 
     def add_among_nearest(self, length: int) -> None:
-        k, moves = self._k, len(self._error)
-        listed, values = _lowest(self._base.copy(), length + 1)
-        listed, bounds = listed[:length].T.astype(np.intp, order="C"), values[length]
-        base = np.take_along_axis(self._base, listed, 1)
-        found = np.empty((k + 1, *self._error.shape), dtype=np.int32)
+        """Tries all queries on the `length` rows that are nearest now, and then on a longer list."""
+        (moves, tests), rows = self._error.shape, self._base.shape[1]
+        longer = min(_LONGER * length, int(2 * _LONGEST_SHORTLIST * rows))
+        ranked, bounds = _lowest(self._base.copy(), longer)
+        listed = ranked.T.astype(np.intp, order="C")
+        base = self._base.take(listed + rows * np.arange(tests)[:, None])
+        short, short_base = listed[:, :length].copy(), base[:, :length].copy()
+        found = np.empty((self._k + 1, moves, tests), dtype=np.int32)
         values = np.empty(found.shape, dtype=np.float32)
-        for rows in slices(len(listed), 2 * BLOCK // (length * len(self._train))):
-            distances = self._squared(self._train.take(listed[rows], axis=1), (slice(None), rows))
-            if len(distances) > moves:
-                distances = distances.reshape(-1, moves, *distances.shape[1:]).sum(axis=0)
-            distances += base[rows]
-            found[:, :, rows], values[:, :, rows] = _lowest(distances, k + 1)
-        self.places = listed.take(found[:k] + length * np.arange(len(listed)))
-        kept_share = 1 - _SINGLE_ERROR - length * np.finfo(np.float32).eps
-        self.is_unsure = ~(np.minimum(values[k], bounds) * kept_share - values[k - 1] > self._error)
+        for part in slices(tests, 2 * BLOCK // (length * len(self._train))):
+            # No place wraps, but that mode of `take` is the quickest.
+            terms = self._squared(self._train.take(short[part], 1, mode="wrap"), (slice(None), part))
+            distances = (
+                terms if len(terms) == moves else terms.reshape(-1, moves, *terms.shape[1:]).sum(axis=0)
+            )
+            distances += short_base[part]
+            found[:, :, part], values[:, :, part] = _lowest(distances, self._k + 1)
+        self.places = listed.take(found[:-1] + longer * np.arange(tests))
+        self.is_unsure = self._in_doubt(values, bounds[length], self._error, length)
+        # If most are unsure, as with ties or a column on a larger scale, a longer list will not help.
+        if 2 * np.count_nonzero(self.is_unsure) > self.is_unsure.size:
+            return
+        for move, test in self._unsure_queries(longer):
+            own, distances = listed.take(test, axis=0), base.take(test, axis=0)
+            for column in self._columns_of(move):
+                distances += self._squared(
+                    self._train.take(own + rows * column[:, None], mode="wrap"), (column, test)
+                )
+            ranks, lowest = _lowest(distances, self._k + 1)
+            self.places[:, move, test] = own[np.arange(len(own)), ranks[:-1]]
+            self.is_unsure[move, test] = self._in_doubt(
+                lowest, bounds[-1, test], self._error[move, test], longer
+            )
+
+    def _in_doubt(self, lowest: Floats, bounds: Floats | float, error: Floats, length: int) -> Mask:
+        """For the k + 1 lowest distances in a list of this length, and a bound on those of the other rows."""
+        kept_share = (
+            1 - _SINGLE_ERROR * len(self._train) / len(self._error) - 2 * length * np.finfo(np.float32).eps
+        )
+        return np.asarray(~(np.minimum(lowest[-1], bounds) * kept_share - lowest[-2] > error))
+
+    def _unsure_queries(self, length: int) -> list[tuple[Ints, Ints]]:
+        """Their moves and test rows, in batches."""
+        moves, tests = self.is_unsure.nonzero()
+        return [(moves[part], tests[part]) for part in slices(len(moves), 2 * BLOCK // length)]
+
+    def _columns_of(self, moves: Ints) -> Ints:
+        return moves + np.arange(0, len(self._train), len(self._error))[:, None]
 
     def try_all(self, join: np.ufunc) -> None:
         """For the queries that are still unsure. Of equal distances, this takes the earlier row."""
-        k, moves = self._k, len(self._error)
-        firsts, (which, rows) = range(0, len(self._train), moves), self.is_unsure.nonzero()
-        for part in slices(len(rows), 2 * BLOCK // self._base.shape[1]):
-            move, row = which[part], rows[part]
-            distances = self._base.take(row, axis=0)
-            for first in firsts:
-                terms = self._squared(self._train.take(first + move, axis=0), (first + move, row))
-                join(distances, terms, out=distances)
-            found, values = smallest(distances, k + 1)
-            self.places[:, move, row] = found[:, :k].T
-            margins = (
-                values[:, k].clip(max=_SINGLE_LARGEST) * (1 - len(firsts) * _SINGLE_ERROR) - values[:, k - 1]
-            )
-            self.is_unsure[move, row] = ~(margins > self._error[move, row])
+        for move, test in self._unsure_queries(self._base.shape[1]):
+            distances = self._base.take(test, axis=0)
+            for column in self._columns_of(move):
+                join(
+                    distances, self._squared(self._train.take(column, axis=0), (column, test)), out=distances
+                )
+            found, lowest = smallest(distances, self._k + 1)
+            self.places[:, move, test] = found[:, :-1].T
+            self.is_unsure[move, test] = self._in_doubt(lowest.T, _SINGLE_LARGEST, self._error[move, test], 0)

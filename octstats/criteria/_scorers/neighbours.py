@@ -40,7 +40,7 @@ class KnnScorer(PoolScorer):
     def __init__(self, problem: Problem, k: int, standardize: bool, prior: Floats | None = None) -> None:
         super().__init__(problem)
         self._k, self._standardize, self._prior = k, standardize, prior
-        X = problem.X
+        X, self._codes = problem.X, problem.y.astype(np.min_scalar_type(-problem.y.max() - 1))
         # The middle value of a column takes off its offset, and leaves whole numbers whole.
         self._middles = np.partition(X, len(X) // 2, axis=0)[len(X) // 2].copy()
         is_whole = (np.rint(X) == X).all(axis=0) & (not standardize)
@@ -117,7 +117,7 @@ class KnnScorer(PoolScorer):
     def _vote(self, pool: Pool, places: Ints, queries: slice | Ints) -> Ints:
         """The winning classes. `places` among the pool's rows go by rank first, and by `queries` last."""
         y = self.problem.y
-        votes = y[pool.rows].take(places)
+        votes = self._codes[pool.rows].take(places)
         if self._prior is None:
             return majority(votes.reshape(self._k, -1).T).reshape(votes.shape[1:])
         # A training row's vote weighs its class's prior over the size of that class.
@@ -133,14 +133,21 @@ class KnnScorer(PoolScorer):
         train, test = X[pool.rows] - self._middles[columns], X[pool.tested] - self._middles[columns]
         if not self._standardize:
             return Rows(pool, train, test, None)
-        if not pool.holds_out:
-            return Rows(pool, train, test, self._exact_weights(pool, 0)[None, columns])
-        # A set's sums are the pool's less those of its test rows.
+        if pool.holds_out:
+            weights = self._downdated_weights(pool, columns, train, test)
+        else:
+            weights = self._exact_weights(pool, 0)[None, columns]
+        # In units that keep the values within the range of single precision.
+        units = np.abs(train).max(axis=0)
+        units[units == 0] = 1
+        return Rows(pool, train / units, test / units, weights * units * units)
+
+    def _downdated_weights(self, pool: Pool, columns: Ints, train: Floats, test: Floats) -> Floats:
+        """One over each set's variances. Its sums are the pool's less those of its test rows."""
         counts, whole = (len(train) - pool.sizes)[:, None], np.square(train).sum(axis=0)
         sums = train.sum(axis=0) - np.add.reduceat(test, pool.starts)
         squares = whole - np.add.reduceat(np.square(test), pool.starts) - np.square(sums) / counts
         weights = np.where(whole > 0, (counts - 1) / squares, 0)
-        is_noisy = squares < _LEAST_SHARE_LEFT * whole
-        for index in is_noisy.any(axis=1).nonzero()[0].tolist():
+        for index in np.flatnonzero((squares < _LEAST_SHARE_LEFT * whole).any(axis=1)).tolist():
             weights[index] = self._exact_weights(pool, index)[columns]
-        return Rows(pool, train, test, weights)
+        return weights

@@ -137,10 +137,16 @@ class Newton:
 
     def _differentiate(self, which: Ints, with_hessians: bool) -> None:
         weights, moves = self._weights.take(self._sets[which], axis=0), self._moves[which]
-        scores, information = self._likelihood.derivatives(self._y, self._eta(which), weights)
+        if self._softens and not with_hessians:
+            # With a canonical link the scores are the weighted residuals, which cost half as much.
+            scores = self._likelihood.link.inverse(self._eta(which))
+            np.subtract(self._y, scores, out=scores)
+            scores *= weights
+        else:
+            scores, information = self._likelihood.derivatives(self._y, self._eta(which), weights)
+            if with_hessians:
+                self._inverses[which] = inverses(self._models.hessians(information, moves))
         self._gradients[which] = self._models.gradients(scores, moves)
-        if with_hessians:
-            self._inverses[which] = inverses(self._models.hessians(information, moves))
 
     def _separation(self, which: Ints, steps: Floats) -> tuple[Mask, Mask]:
         """Whether plainly separated, and plainly not, by the steps from the soft to the true optimum."""
