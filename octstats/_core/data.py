@@ -18,8 +18,8 @@ _CELLS_WORTH_A_SUM = 100_000
 
 
 def is_pandas(value: object) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
+    pandas = None if type(value) is np.ndarray else sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, (pandas.DataFrame, pandas.Series))
 
 
 def is_categorical(value: object) -> bool:
