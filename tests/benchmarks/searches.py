@@ -268,7 +268,7 @@ def validation():
 
 
 def busy(*parts):
-    return sse(*parts) + 0 * sum(range(200_000))
+    return sse(*parts) + 0 * sum(range(500_000))
 
 
 def own_function():
