@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -99,8 +100,7 @@ class Kernel:
             tol=_TOLERANCE,
             cache_size=MATRIX_BYTES / 2**20,
             max_iter=max(_LEAST_ITERATION_LIMIT, _ITERATIONS_PER_ROW * len(X)),
-            # Unused, but without it a number is drawn from numpy's global stream.
-            random_state=0,
+            random_state=_spare_stream(),
         )
         unchecked = sklearn.config_context(assume_finite=True, skip_parameter_validation=True)
         with unchecked, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -123,6 +123,12 @@ class Expansion:
             for rows in slices(len(X), _BLOCK // len(self.vectors)):
                 sums[rows] = self.kernel.matrix(X[rows], self.vectors) @ self.coefficients
         return np.where(np.isinf(sums), np.nan, sums)
+
+
+@cache
+def _spare_stream() -> "np.random.RandomState":
+    """SVC draws a seed that it never uses. It must not come from numpy's stream, and seeding is slow."""
+    return np.random.RandomState(0)
 
 
 def _squared_lengths(X: Floats) -> Floats:
