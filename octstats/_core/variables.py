@@ -130,9 +130,9 @@ def read_variables(
     plain = "iuf" if labels is not None else "biuf"
     if not categorical and all(kind in plain for kind in kinds):
         coded = float_matrix(data, name)
-        return Variables(names, {}, used, labels), coded if len(places) == len(used) else np.where(
-            used, coded, 0
-        )
+        if len(places) < len(used):
+            coded = np.where(used, coded, 0)
+        return Variables(names, {}, used, labels), coded
     factors = {}
     for place in places.tolist():
         might_be = labels is not None and kinds[place] in "bOSU"

@@ -88,22 +88,28 @@ class Nested:
     def standing(self, selected: Mask) -> Standing:
         return Standing(float(self.scorer.rate(selected).criteria[0]), self._rank(selected))
 
+    @cached_property
+    def _varies(self) -> Mask:
+        """Most columns that add no rank are constant, as are the dummies of empty cells."""
+        return np.asarray(((self.X[0] if self.glm.intercept else 0) != self.X).any(axis=0))
+
     def _rank(self, selected: Mask) -> int:
-        span, _ = Span.under_weights(self.X[:, selected], self.glm.intercept, shortest=False)
+        span, _ = Span.under_weights(self.X[:, selected & self._varies], self.glm.intercept, shortest=False)
         return int(span.transform.shape[1]) + self.glm.intercept
 
     @cached_property
     def _has_full_rank(self) -> bool:
-        rows, width = self.X.shape
-        return bool(width < rows and self._rank(np.ones(width, dtype=bool)) == width + self.glm.intercept)
+        width = int(self._varies.sum())
+        return width < len(self.X) and self._rank(self._varies) == width + int(self.glm.intercept)
 
     def ranks(self, selected: Mask, now: Standing, moves: Moves, losses: Floats) -> Ints:
         removes = selected[moves.firsts]
-        ranks: Ints = now.rank + np.where(removes, -moves.sizes, moves.sizes)
+        sizes = np.add.reduceat(self._varies[moves.columns].astype(np.intp), moves.bounds[:-1])
+        ranks: Ints = now.rank + np.where(removes, -sizes, sizes)
         scale = now.loss + (0 if self.glm.likelihood.family.has_dispersion else len(self.X))
         # A single column that changes the loss changes the rank.
-        unsure = (moves.sizes > 1) | ~(np.abs(losses - now.loss) > _REAL_CHANGE * scale)
-        if now.rank == np.count_nonzero(selected) + self.glm.intercept:
+        unsure = sizes > (np.abs(losses - now.loss) > _REAL_CHANGE * scale)
+        if now.rank == np.count_nonzero(selected & self._varies) + self.glm.intercept:
             unsure &= ~removes
         if not (np.count_nonzero(unsure) > _FEW_RANKS and self._has_full_rank):
             for place in unsure.nonzero()[0]:

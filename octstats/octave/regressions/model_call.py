@@ -1,5 +1,6 @@
 """The arguments of fitlm and its kin: the forms of the data, and the ways to give a model."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -204,10 +205,8 @@ class ModelCall:
             raise BadValue("no row is left, once those that are excluded or have NaN or no weight are out")
         if variables.levels:
             variables, coded = variables.among(coded, kept)
-        rows, table = (
-            Responses(*(part.copy() for part in rows)),
-            None if not is_table(X) else X.copy() if X is self._given_X else X,
-        )
+        rows = Responses(*(part.copy() for part in rows))
+        table = None if not is_table(X) else X.copy() if X is self._given_X else X
         return RegressionData(
             variables, coded, rows, kept, name, is_column(y), table, named, bool(categorical)
         )
@@ -249,7 +248,12 @@ def _excluded(given: Any, X: Any) -> Mask:
     excluded = np.zeros(len(X), dtype=bool)
     if given is None:
         return excluded
-    if (values := as_array(given, "Exclude")).dtype != bool:
+    values = as_array(given, "Exclude")
+    if values.dtype != bool and isinstance(given, getattr(sys.modules.get("pandas"), "Index", ())):
+        raise BadValue(
+            "Exclude is a pandas Index, which means labels; give a mask, as in X.index.isin(labels)"
+        )
+    if values.dtype != bool:
         excluded[from_one(values, "Exclude", len(X))] = True
         return excluded
     check_aligned(X=X, Exclude=given)

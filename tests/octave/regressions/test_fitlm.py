@@ -239,6 +239,10 @@ def test_factors(T):
         fitlm(T[T.Soil == "sand"])
 
 
+def test_row_labels_are_not_read_as_row_numbers(T):
+    assert_refused(lambda: fitlm(T, exclude=T.index[T.Rain > 1]), ValueError, "fitlm", "give a mask")
+
+
 def test_only_gaps_in_the_models_variables_leave_rows_out(hald):
     X, y = hald[0].copy(), hald[1]
     X[2, 0] = X[5, 1] = np.nan

@@ -157,6 +157,15 @@ def test_a_factor_is_tested_by_the_rank_that_it_adds(random):
     assert model.Steps.History.delDF[1] == 2
 
 
+def test_an_empty_cell_costs_no_degree_of_freedom(random):
+    a, b = np.arange(80) % 3, np.arange(80) % 4 // 2
+    X = np.column_stack([a, b * (a < 2)])
+    y = X.prod(axis=1) + random.normal(size=80) / 4
+    with pytest.warns(OctstatsWarning, match="rank 5 but 6"):
+        model = stepwiselm(X, y, "linear", categorical_vars=[1, 2], verbose=0)
+    assert model.Steps.History.delDF[1:].tolist() == [1]
+
+
 def test_p_values_that_underflow_still_rank_the_terms(random):
     y = random.normal(size=5000)
     X = y[:, None] + random.normal(size=(5000, 3)) * [0.3, 0.1, 0.2]
