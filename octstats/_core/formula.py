@@ -106,6 +106,7 @@ class _Parser:
             stars.append(star)
             operands.append(self._product(depth))
             count = (count + 1) * (len(operands[-1]) + 1) - 1
+            self._check_count(count, star)
         terms = operands[0]
         for star, operand in zip(stars, operands[1:]):
             terms = terms | operand | self._times(terms, operand, star)
