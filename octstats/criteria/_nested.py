@@ -91,7 +91,7 @@ class Nested:
     @cached_property
     def _varies(self) -> Mask:
         """Most columns that add no rank are constant, as are the dummies of empty cells."""
-        return np.asarray(((self.X[0] if self.glm.intercept else 0) != self.X).any(axis=0))
+        return np.asarray(np.not_equal(self.X, self.X[0] if self.glm.intercept else 0).any(axis=0))
 
     def _rank(self, selected: Mask) -> int:
         span, _ = Span.under_weights(self.X[:, selected & self._varies], self.glm.intercept, shortest=False)

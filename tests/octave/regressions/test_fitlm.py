@@ -91,6 +91,11 @@ def test_longley(sm):
     assert_allclose([model.RMSE, model.Rsquared.Ordinary], [304.854073561965, 0.995479004577296], rtol=1e-12)
 
 
+def test_close_columns_do_not_lose_digits_twice(random):
+    X = (random.integers(-999, 999, (50, 1)) + random.integers(-2, 3, (50, 4))).astype(float)
+    assert_allclose(fitlm(X, X @ [1, -2, 3, -4]).Coefficients.Estimate[1:], [1, -2, 3, -4], rtol=1e-12)
+
+
 def test_a_polynomial_far_from_orthogonal(random):
     x, y = np.arange(100.0, 130), random.integers(0, 1000, 30).astype(float)
     table = fitlm(x, y, "y ~ x1^6").Coefficients
