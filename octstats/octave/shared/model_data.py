@@ -18,7 +18,7 @@ from ..._core.data import (
     is_pandas,
 )
 from ..._core.errors import BadType, BadValue, shown
-from ..._core.frames import by_label, check_aligned, column_names
+from ..._core.frames import check_aligned, column_names
 from ..._core.labels import MISSING, Labels, encode
 from ..._core.pickling import stored
 from ..._core.priors import check_discrete, in_classes, read_cost, read_prior
@@ -35,7 +35,7 @@ from ..._models.fitting import LARGEST, is_ordinary
 from ..._models.learner import ClassLearner
 from ..._models.recipe import Recipe
 from ..._models.training import Training, level_counts
-from .options import from_one
+from .columns import column_mask
 
 
 @stored
@@ -162,18 +162,18 @@ def _places_of(wanted: Sequence[str], names: list[str], option: str) -> list[int
 
 
 def column_places(value: Any, X: Any, names: list[str], option: str) -> Sequence[int]:
-    """From 'all', names, a mask, or numbers from 1."""
+    """From 'all', names, a mask, a pandas Index of labels, or numbers from 1."""
     if value is None:
         return ()
     if isinstance(value, str) and value.lower() == "all":
         return range(len(names))
-    given = as_array(by_label(value, column_names(X), option), option).ravel()
-    if given.dtype.kind in "OUT":
-        return _places_of(texts(given, option), names, option)
-    if given.dtype == bool and len(given) != len(names):
-        raise BadValue(f"{option}, as a mask, has {len(given)} values for {len(names)} predictors")
-    places = given.nonzero()[0] if given.dtype == bool else from_one(given, option, len(names))
-    return list(places.tolist())
+    given = as_array(value, option).ravel()
+    if given.dtype.kind in "OUT" and all(isinstance(item, str) for item in given.tolist()):
+        return _places_of(given.tolist(), names, option)
+    # A regression's names may end with a response that is no column of X.
+    own = column_names(X)
+    labels = None if own is None else np.fromiter([*own, *names[len(own) :]], object)
+    return list(column_mask(value, option, 1, len(names), labels).nonzero()[0].tolist())
 
 
 def _read_classes(Y: Any, listed: Array | None) -> tuple[Ints, Array]:

@@ -383,6 +383,16 @@ def test_bad_calls(call, kind, name, piece, iris):
     assert_refused(lambda: call(fitcdiscr(*iris), *iris), kind, name, piece)
 
 
+def test_columns_with_numbers_for_labels(iris, pd):
+    X, y = pd.DataFrame(iris[0].round()), iris[1]
+    for given in (X.columns[[1]], pd.Series([False, False, True, False], [3, 2, 1, 0])):
+        assert octstats.fitctree(X, y, CategoricalPredictors=given).CategoricalPredictors.tolist() == [2]
+    assert_refused(lambda: octstats.fitctree(X, y, CategoricalPredictors=1), ValueError, "fitctree", "mask")
+    response = iris[0][:, 3]
+    expected = octstats.fitlm(X.to_numpy(), response, CategoricalVars=2).SSE
+    assert pytest.approx(expected) == octstats.fitlm(X, response, CategoricalVars=X.columns[[1]]).SSE
+
+
 def test_bad_tables(table):
     model, turned = fitcdiscr(table, "kind"), table.kind.iloc[::-1]
     assert_refused(
