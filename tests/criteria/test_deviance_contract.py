@@ -125,3 +125,29 @@ def test_leave_one_out_holds_nothing_for_each_pair_of_rows():
     X, y = regression_data(rows := 2000, 2)
     cv, criterion = cvpartition(rows, "LeaveOut"), criteria.deviance("binomial")
     assert peak_bytes(lambda: sequentialfs(criterion, X, y > 0, cv=cv, nfeatures=1)) < rows**2 * 16
+
+
+@pytest.mark.filterwarnings("ignore::octstats.OctstatsWarning")
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("family", [hard_data.copies, hard_data.polynomial])
+@pytest.mark.parametrize("link", ["logit", "comploglog"])
+def test_complete_separation(link, family, seed):
+    """Going backward, the removal of a copy must tie with the selection to within the search's 1e-11."""
+    X, y = family(np.random.default_rng(seed))
+    cv = contract.VALIDATIONS["holdout"](len(X))
+    criterion = criteria.deviance("binomial", link)
+    contract.assert_same_search(criterion, X, contract.ranks(y) > 0.55, cv=cv, direction="backward")
+
+
+@pytest.mark.filterwarnings("ignore::octstats.OctstatsWarning")
+@pytest.mark.parametrize("far", [-5, -20, -45])
+def test_a_test_row_far_beyond_a_separated_fit(far):
+    X, y = regression_data(48, 5)
+    y = classes_of(y, 3)
+    X[:, 4] = 0
+    X[np.flatnonzero(y == 0)[0], 4], X[47, 4] = 1, far
+    cv = cvpartition("CustomPartition", np.arange(48) >= 36)
+    for direction in ("forward", "backward"):
+        contract.assert_same_search(
+            criteria.deviance("poisson"), X, y, cv=cv, direction=direction, nfeatures=3
+        )

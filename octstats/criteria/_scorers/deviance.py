@@ -32,8 +32,10 @@ _OFFSET_SHARE = 1e-7
 # What may be left of the way to a fit, as a share of its length, for each root of a test row: their errors
 # average out. The second is for the most rows, and the third for a fit that is only a start.
 _TOLERANCE, _MOST_TOLERANCE, _ROUGH_TOLERANCE = 4e-12, 2e-10, 1e-2
-# The most that rounding may change a loss by, relatively.
+# The most that a loss may be off by, relatively.
 _MOST_ERROR = 2e-10
+# Behind a larger loss, a mean may be held at its bound, and its score then understates the error.
+_LARGEST_LOSS = 1e50
 
 
 class DevianceScorer(FullRankScorer):
@@ -49,7 +51,8 @@ class DevianceScorer(FullRankScorer):
         if not self._responses.trials[rows].any():
             return lambda test, tested: np.nan
         fit = Glm(self._likelihood, finite=True).fit_rows(X, self._responses.among(rows))
-        has_failed = fit.status == "unconverged"
+        # A separated fit has too few digits to stand in for one on other columns.
+        has_failed = fit.status != "converged"
         return lambda test, tested: (
             np.nan if has_failed else fit.deviance(test, self._responses.among(tested))
         )
@@ -82,25 +85,28 @@ class DevianceScorer(FullRankScorer):
             test = test._replace(trials=test.trials * is_real)
             for part in slices(len(blocks), _BATCH_CELLS // max(Q.shape[1] ** 2, places.shape[1])):
                 moves = np.arange(part.start, part.stop)
-                found = self._tested(newton(models, moves, starts), models, moves, places, test)
+                found = self._tested(
+                    newton(models, moves, starts), models, moves, places, test, growths[part]
+                )
                 losses[sets, part], errors[sets, part] = found
         # A set whose loss is next to nothing is judged by the others.
-        usual = losses.max(axis=0, initial=0, where=np.isfinite(losses)) / len(losses)
-        return np.where(errors * growths < _MOST_ERROR * np.maximum(losses, usual), losses, np.nan)
+        sizes = np.where(losses < _LARGEST_LOSS, losses, 0)
+        is_sure = errors < _MOST_ERROR * np.maximum(sizes, sizes.max(axis=0) / len(sizes))
+        return np.where(is_sure, losses, np.nan)
 
     def _tested(
-        self, newton: Newton, models: Models, moves: Ints, places: Ints, test: Responses
+        self, newton: Newton, models: Models, moves: Ints, places: Ints, test: Responses, growths: Floats
     ) -> tuple[Floats, Floats]:
-        """By set and move, the test rows' deviance, and about how far rounding moves it."""
+        """By set and move, the test rows' deviance, and about how far it may be off."""
         y, trials, _, offset = (part[:, None] for part in test)
         tolerance = min(_TOLERANCE * self.problem.validation.test_sizes.sum() ** 0.5, _MOST_TOLERANCE)
         eta = models.on_test_rows(newton.settled(tolerance), moves, places) + offset
         # A NaN would change how the other fits' rows of 0 log 0 are read. Such a fit's error is NaN.
         units = self._likelihood.unit_deviances(y, np.nan_to_num(eta))
         scores, information = self._likelihood.derivatives(y, eta, trials)
-        from_fit = newton.rounding(models.test_gradients(scores, moves, places))
+        from_fit = newton.errors(models.test_gradients(scores, moves, places), growths)
         from_sums = EPS * (np.abs(scores * eta) + information * self._likelihood.is_canonical).sum(axis=2)
-        return (units * trials).sum(axis=2), 2 * (from_fit + from_sums)
+        return (units * trials).sum(axis=2), 2 * (from_fit + from_sums * growths)
 
 
 def _own_fits(newton: Callable[..., Newton], shared: Columns, start: Floats, sets: int) -> Floats:

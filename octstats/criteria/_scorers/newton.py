@@ -31,6 +31,10 @@ _SMALL_STEP, _FAST_RATE = 0.03, 0.05
 # A curvature this far below the usual one may be a lack of rank. One this far above it comes of a mean
 # outside its range, and makes steps tiny however long the way.
 _MOST_CONDITION = 1e10
+# The usual curvature of a count is taken as at least this, although all rows may be separated.
+_LEAST_INFORMATION = 0.1
+# The roundings that reach an entry of A's, in this fit and in the plain call's (measured).
+_ROUNDINGS = 10
 # If softening moves no row by more than this, the rows are plainly not separated.
 _HARMLESS_SOFTENING = 0.05
 # Separation is plain if it holds, or fails, with the step this many times shorter or longer.
@@ -71,7 +75,9 @@ class Newton:
             part.reshape(-1, *part.shape[2:]) for part in parts
         )
         self._sets, self._moves = np.repeat(np.arange(len(starts)), len(moves)), np.tile(moves, len(starts))
-        self._inverses, self._usual = inverses(hessians), np.abs(information).mean(axis=1)[self._sets]
+        least = 0 if likelihood.family.has_dispersion else _LEAST_INFORMATION * weights.mean()
+        self._usual = np.maximum(np.abs(information).mean(axis=1), least)[self._sets]
+        self._inverses, self._left = inverses(hessians), np.zeros(len(self._fits))
         self._is_finite = np.zeros(len(self._fits), dtype=bool)
 
     def settled(self, tolerance: float) -> Floats:
@@ -96,7 +102,7 @@ class Newton:
             is_sound = np.isfinite(lengths) & (np.abs(np.log(flatness)) < math.log(_MOST_CONDITION)).all(
                 axis=1
             )
-            left = lengths * np.minimum(_RATE_MARGIN * rates, 1)
+            self._left[active] = left = lengths * np.minimum(_RATE_MARGIN * rates, 1)
             is_done = is_sound & (left <= tolerance * _lengths(fits[active]))
             for part in self._parts(is_done & is_soft):
                 is_done[part], is_sound[part] = self._separation(active[part], softening[part])
@@ -113,13 +119,21 @@ class Newton:
             is_settled[part] = self._likelihood.allows(eta) or [self._likelihood.allows(row) for row in eta]
         return np.where(is_settled[:, None], fits, np.nan).reshape(len(self._weights), -1, fits.shape[1])
 
-    def rounding(self, gradients: Floats) -> Floats:
-        """About how far rounding moves a function of each settled fit, given its gradient.
+    def errors(self, gradients: Floats, growths: Floats) -> Floats:
+        """About how far a function of each settled fit is off, given its gradient by set and move.
 
-        Each entry of A's errs by eps times a row's score, which is about the root of its information.
+        Some of the way is left. And each entry of A's errs by eps times a row's score, which is about the
+        root of its information, times how much the rounding of each move's columns has grown.
         """
-        moved = _lengths(_times(self._inverses, gradients.reshape(self._fits.shape)))
-        return np.asarray(EPS * np.sqrt(self._usual) * moved).reshape(gradients.shape[:2])
+        flat = gradients.reshape(self._fits.shape)
+        rounding = (
+            _ROUNDINGS
+            * EPS
+            * np.tile(growths, len(gradients))
+            * np.sqrt(self._usual)
+            * _lengths(_times(self._inverses, flat))
+        )
+        return np.asarray(rounding + _lengths(flat) * self._left / _RATE_MARGIN).reshape(gradients.shape[:2])
 
     def _parts(self, wanted: Mask) -> list[Ints]:
         places = wanted.nonzero()[0]

@@ -8,7 +8,7 @@ That is worked out once for a pool's rows, and again for each set in which somet
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class OnBasis(PoolScorer):
         super().__init__(problem)
         self._scorer, self._refuses = scorer, refuses
         self._expects_dependence = False
+        self._answers: dict[Pool, list[tuple[Mask, Ints, Floats]]] = defaultdict(list)
+        """The selection, moves and losses of each call from the last two selections."""
 
     def pool_losses(self, pool: Pool, selected: Mask, blocks: Ints) -> Floats:
         size = np.count_nonzero(selected) + blocks.shape[1] * (-1 if selected[blocks[0, 0]] else 1)
@@ -46,14 +48,28 @@ class OnBasis(PoolScorer):
         if not self._expects_dependence:
             losses, ranks[:] = self._scorer.pool_losses(pool, selected, blocks), size
         if self._expects_dependence or np.isnan(losses).any():
-            whole = _Reduction(self._scorer, pool, selected, self._refuses)
+            reduction = partial(
+                _Reduction, self._scorer, self._refuses, selected, self._given_before(pool, selected)
+            )
+            whole = reduction(pool)
             self._expects_dependence = whole.drops_more
             ranks = whole.fill_in(losses, blocks, ranks)
             for index in np.flatnonzero(np.isnan(losses).any(axis=1) & is_narrow & pool.holds_out).tolist():
-                own = _Reduction(self._scorer, pool.only(index), selected, self._refuses, whole)
-                own.fill_in(losses[index : index + 1], blocks, ranks)
+                reduction(pool.only(index), whole).fill_in(losses[index : index + 1], blocks, ranks)
         losses[~is_narrow] = np.nan
+        answers = self._answers[pool]
+        if answers and (answers[-1][0] != selected).any():
+            answers[:] = [answer for answer in answers if (answer[0] == answers[-1][0]).all()]
+        answers.append((selected.copy(), blocks, losses))
         return losses
+
+    def _given_before(self, pool: Pool, selected: Mask) -> Floats | None:
+        """The losses that this selection got as a move. A move that changes nothing must tie with them."""
+        for earlier, blocks, losses in self._answers[pool]:
+            leads_here = (moved := earlier != selected)[blocks].all(axis=1)
+            if np.count_nonzero(moved) == blocks.shape[1] and leads_here.any():
+                return losses[:, leads_here.argmax()]
+        return None
 
 
 class _Reduction:
@@ -62,19 +78,21 @@ class _Reduction:
     def __init__(
         self,
         scorer: FullRankScorer,
-        pool: Pool,
-        selected: Mask,
         refuses: bool,
+        selected: Mask,
+        given: Floats | None,
+        pool: Pool,
         whole: "_Reduction | None" = None,
     ) -> None:
-        self._scorer, self._pool, self._selected, self._refuses = scorer, pool, selected, refuses
-        self._X, self._whole = scorer.problem.X, whole
+        """`given` is the selection's losses, if known. `whole` is for the pool of which this is one set."""
+        self._scorer, self._refuses, self._selected, self._given = scorer, refuses, selected, given
+        self._X, self._pool, self._whole = scorer.problem.X, pool, whole
         self._dependence = Dependence(self._X, pool.rows, selected)
         self._basis = self._dependence.kept
         self.drops_more = bool((self._basis != (selected if whole is None else whole._basis)).any())
 
     def fill_in(self, losses: Floats, blocks: Ints, tried_ranks: Ints) -> Ints:
-        """Rates the moves that have a NaN, unless just the same columns have been tried. Returns the ranks."""
+        """Rates the moves that have a NaN, unless just the same columns were tried. Returns the ranks."""
         ranks, waiting = tried_ranks.copy(), np.flatnonzero(np.isnan(losses).any(axis=0))
         if not len(waiting):
             return ranks
@@ -84,26 +102,24 @@ class _Reduction:
         return ranks
 
     def _singles(self, blocks: Ints, tried_ranks: Ints) -> tuple[Ints, Floats]:
-        columns, adding = blocks[:, 0], not self._selected[blocks[0, 0]]
-        keeps_span, replaced, gaps = self._dependence.effects(columns, adding, self._tested_apart)
-        ranks = np.count_nonzero(self._basis) + ~keeps_span * (1 if adding else -1)
-        losses = np.full((len(self._pool.sizes), len(columns)), np.nan)
-        if self._refuses:
-            losses[:, ranks < np.count_nonzero(self._selected) + (1 if adding else -1)] = np.inf
-        is_open = ((ranks != tried_ranks) | self.drops_more) & np.isnan(losses[0])
-        if (is_real := is_open & ~keeps_span).any():
-            losses[:, is_real] = self._scorer.pool_losses(self._pool, self._basis, blocks[is_real])
-        is_void = is_open & keeps_span
-        # If no set could rate a move, none can rate the selection.
-        if is_void.any() and not (
-            is_real.sum() > 1 and np.isnan(losses[:, is_real]).all() and self._pool.holds_out
-        ):
+        pool, sign = self._pool, -1 if self._selected[blocks[0, 0]] else 1
+        apart = pool.tested[:0] if pool.holds_out else pool.tested
+        keeps_span, replaced, gaps = self._dependence.effects(blocks[:, 0], sign > 0, apart)
+        ranks = np.count_nonzero(self._basis) + ~keeps_span * sign
+        is_refused = (ranks < np.count_nonzero(self._selected) + sign) & self._refuses
+        losses = np.tile(np.where(is_refused, np.inf, np.nan), (len(pool.sizes), 1))
+        if (is_real := ~keeps_span & ~is_refused & ((ranks != tried_ranks) | self.drops_more)).any():
+            losses[:, is_real] = self._scorer.pool_losses(pool, self._basis, blocks[is_real])
+            if pool.holds_out and is_real.sum() > 1 and np.isnan(losses[:, is_real]).all():
+                # Each set has a dependence of its own, so none could rate the selection either.
+                return ranks, losses
+        if (is_void := keeps_span & ~is_refused).any():
             losses[:, is_void] = self._unchanged[:, None]
         # One column for another of the same span is the same model, but for test rows that lie outside it.
-        for place in np.flatnonzero(is_void & gaps.any(axis=0) & ~np.isnan(losses[0])).tolist():
-            test = self._X[self._pool.tested]
+        for place in np.flatnonzero(is_void & gaps.any(axis=0) & np.isfinite(losses[0])).tolist():
+            test = self._X[pool.tested]
             test[:, replaced[place]] += gaps[:, place]
-            losses[0, place] = self._plain_fit(test[:, self._basis], self._pool.tested)
+            losses[0, place] = self._plain_fit(test[:, self._basis], pool.tested)
         return ranks, losses
 
     def _blocks(self, blocks: Ints, tried_ranks: Ints) -> tuple[Ints, Floats]:
@@ -114,10 +130,10 @@ class _Reduction:
             ranks[place], moved = np.count_nonzero(kept), np.flatnonzero(kept != self._basis)
             if self._refuses and (kept != after).any():
                 losses[:, place] = np.inf
-            elif ranks[place] == tried_ranks[place] and not self.drops_more:
-                continue
             elif not len(moved):
                 losses[:, place] = self._unchanged
+            elif ranks[place] == tried_ranks[place] and not self.drops_more:
+                continue
             elif kept[moved].all() == kept[moved].any():
                 alike[len(moved), kept[moved[0]]].append((place, moved))
             else:
@@ -127,22 +143,22 @@ class _Reduction:
             losses[:, places] = self._scorer.pool_losses(self._pool, self._basis, columns)
         return ranks, losses
 
-    @property
-    def _tested_apart(self) -> Ints:
-        return self._pool.tested[:0] if self._pool.holds_out else self._pool.tested
-
     @cached_property
     def _plain_fit(self) -> Callable[[Floats, Ints], float]:
         return self._scorer.plain_fit(self._X[:, self._basis][self._pool.rows], self._pool.rows)
 
     @cached_property
     def _unchanged(self) -> Floats:
-        """The losses of the selection itself."""
-        pool, whole = self._pool, self._whole
+        """The losses of the basis; NaN for a set on which it may not be independent."""
+        pool, whole, given = self._pool, self._whole, None if self._refuses else self._given
+        own = slice(None) if whole is None else slice(index := pool.first - whole._pool.first, index + 1)
+        if given is not None and not pool.holds_out:
+            return given[own]
         if whole is not None and not self.drops_more:
-            return whole._unchanged[pool.first - whole._pool.first :][:1]
+            return whole._unchanged[own]
         if self._basis.any():
-            return self._scorer.selection_losses(pool, self._basis)
+            losses = self._scorer.selection_losses(pool, self._basis)
+            return losses if given is None else np.where(np.isnan(losses), np.nan, given)
         none, sets = self._X[:, :0], map(pool.only, range(len(pool.sizes)))
         return np.array(
             [self._scorer.plain_fit(none[s.rows], s.rows)(none[s.tested], s.tested) for s in sets]
