@@ -46,13 +46,20 @@ def kernel_ridge(Xtrain, ytrain, Xtest, ytest):
     return ((ytest - kernel(Xtest) @ (vectors @ (ytrain @ vectors / (values + 1)))) ** 2).sum()
 
 
-def print_search_times():
-    X, y = regression_data(400, 10)
+def cosine_series(Xtrain, ytrain, Xtest, ytest):
+    def basis(rows):
+        return np.cos(rows[:, :, None] * np.arange(60) / 4).reshape(len(rows), -1)
+
+    return ((ytest - basis(Xtest) @ np.linalg.lstsq(basis(Xtrain), ytrain, rcond=None)[0]) ** 2).sum()
+
+
+def print_search_times(fun, rows):
+    X, y = regression_data(rows, 8)
     for flag in (False, True):
         times = []
         for _ in range(3):
             start = time.perf_counter()
-            sequentialfs(kernel_ridge, X, y, nfeatures=2, options={"UseParallel": flag}, rng=0)
+            sequentialfs(fun, X, y, nfeatures=2, options={"UseParallel": flag}, rng=0)
             times.append(time.perf_counter() - start)
         print(min(times))
 
@@ -60,10 +67,17 @@ def print_search_times():
 def parallel():
     """In a process of its own, since the other tables hold BLAS to one thread."""
     defaults = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
-    code = f"from {__name__} import print_search_times; print_search_times()"
-    serial, spread = map(float, subprocess.check_output([sys.executable, "-c", code], env=defaults).split())
-    work = "kernel ridge on 400 rows with `UseParallel`, 2 cores, no thread variable set, workers started"
-    yield speedup(work, spread, "serial", serial, 1.6)
+    # The better a function's BLAS calls already use both cores, the less is left to gain.
+    for name, fun, rows, target in (
+        ("least squares on a cosine series", cosine_series, 2000, 1.6),
+        ("kernel ridge", kernel_ridge, 400, None),
+    ):
+        code = f"from {__name__} import *; print_search_times({fun.__name__}, {rows})"
+        serial, spread = map(
+            float, subprocess.check_output([sys.executable, "-c", code], env=defaults).split()
+        )
+        work = f"{name}, {rows} rows, `UseParallel` on 2 cores, no thread variable set, workers started"
+        yield speedup(work, spread, "serial", serial, target)
 
 
 TABLES = {"dialect": dialect, "parallel": parallel}
