@@ -40,7 +40,7 @@ def test_tables_and_the_bar_in_a_real_kernel():
         ["added", "2", "b", "6.56547"],
         ["rejected", "3", "c", "8.4882"],
     ]
-    assert shown[0]["text/plain"].startswith("  scalar structure containing the fields:")
+    assert shown[0]["text/plain"].startswith("Forward selection, stopped because")
     assert (len(partition), partition[-1]) == (62, ["100", "99", "1"])
     assert summary[1] == ["all", "8", "<i>", "4", "50"]
     assert "crossval: 100%" in "".join(
