@@ -26,9 +26,11 @@ from ..._core.scalars import count, function
 from ..._core.scheme import Kind, Scheme
 from ..._core.sets import SetCalls, Validation
 from ..._core.streams import Seed
+from ...criteria import estimator
 from ...criteria._criterion import Criterion
 from ...criteria._scoring import BuiltInScorer
 from ..shared.model import Model
+from ..shared.model_template import Template
 from ..shared.options import Option, OptionTable, output_count, split_at_options
 from ..shared.partition_arguments import (
     at_most_one,
@@ -61,7 +63,7 @@ SetJob = Callable[[Validation], SetCalls]
 
 @public
 def crossval(
-    fun: Callable[..., Any] | str | Model,
+    fun: Callable[..., Any] | str | Model | Template,
     *arguments: Any,
     nargout: int = 1,
     rng: Seed = None,
@@ -117,10 +119,14 @@ def crossval(
     if isinstance(fun, Model):
         return fun.crossval(*arguments, rng=rng, nargout=nargout, **keywords)
     output_count(nargout)
+    if isinstance(fun, Template):
+        fun = estimator(fun)
     if not isinstance(fun, str) and (not callable(fun) or not (arguments or keywords)):
         raise BadType(
             "the first argument must be a model, as from fitcdiscr, or else a function, 'mse' or 'mcr' with "
             f"data after it, not {shown(fun)}"
+            + "; for scikit-learn's, write crossval(criteria.estimator(model), X, y)"
+            * hasattr(fun, "fit")
         )
     values, pairs = split_at_options(arguments)
     options = OPTIONS.parse(pairs, keywords, dialect)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from octstats import OctstatsWarning, crossval, cvpartition, rand, rng
+from octstats import OctstatsWarning, classify, crossval, cvpartition, rand, rng, templateDiscriminant
 from tests.recorded import predict_linear
 
 GIVEN = [1, 1, 1, 2, 2, 3]
@@ -69,3 +69,9 @@ def test_rows_with_a_missing_label_are_not_judged():
         crossval("mcr", y, y, predfun=lambda X, y, Xtest: ["a", "new"], partition=cvpartition(y, "KFold", 2))
         == 0.5
     )
+
+
+def test_a_template_counts_its_models_errors(iris):
+    c = cvpartition(iris[1], "KFold", 4)
+    expected = [(classify(iris[0][b], iris[0][a], iris[1][a]) != iris[1][b]).sum() for a, b in c.split()]
+    assert crossval(templateDiscriminant("Prior", "uniform"), *iris, partition=c).tolist() == expected
