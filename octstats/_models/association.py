@@ -1,6 +1,8 @@
 """Student's t tests of two means, and correlations with their p-values."""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,10 @@ from .._core.partition import slices
 # Sums over the rows that two columns share are trusted if centring leaves this share of their squares.
 _LEAST_SHARE = 1e-4
 # One call of scipy's kendalltau takes as long as the signs in a square of this many differences.
-_SIGNS_PER_SORT = 100_000
-_BLOCK = 2**16
+_SIGNS_PER_SORT = 1_000_000
+_BLOCK = 2**17
+# Up to so many rows, every order of the ranks is counted.
+_MOST_PERMUTED = 9
 
 
 def t_probability(t: Floats, df: Floats | float, tail: str) -> Floats:
@@ -80,7 +84,29 @@ def correlations(X: Floats, Y: Floats, kind: str, tail: str | None) -> Floats:
     right = left if Y is X else _centred_or_nan(Y, kind)
     products = left.T @ right
     squares = [products.diagonal()] * 2 if Y is X else [_squares(left), _squares(right)]
-    return _with_probabilities(_cosines(products, *squares), len(X), tail)
+    found = _with_probabilities(_cosines(products, *squares), len(X), tail)
+    if kind == "spearman" and tail and len(X) <= _MOST_PERMUTED:
+        _count_orders(found, squares, len(X), tail)
+    return found
+
+
+@cache
+def _shares_from(rows: int) -> Floats:
+    """For each s, the share of the orders of n ranks whose squared displacements add up to s or more."""
+    moved = np.fromiter(permutations(range(rows)), np.dtype((np.int8, rows))) - np.arange(rows, dtype=np.int8)
+    counts = np.bincount(np.square(moved).sum(axis=1))
+    return np.asarray(counts[::-1].cumsum()[::-1] / len(moved))
+
+
+def _count_orders(found: Floats, squares: list[Floats], rows: int, tail: str) -> None:
+    """Make Spearman's p-values exact where there are no ties: then rho = 1 - 2 s / (the largest s)."""
+    shares = _shares_from(rows)
+    largest = len(shares) - 1
+    # That is also what the doubled ranks' squares add up to, unless some are tied.
+    untied = np.outer(*(np.isclose(part, largest) for part in squares)) & (rows > 1)
+    s = np.rint((1 - found[0][untied]) * largest / 2).astype(int)
+    left, right = shares[s], shares[largest - s]
+    found[1][untied] = {"left": left, "right": right}.get(tail, np.minimum(2 * np.minimum(left, right), 1))
 
 
 def _cosines(products: Floats, left: Floats, right: Floats) -> Floats:
@@ -119,13 +145,25 @@ def _ranks(X: Floats) -> Floats:
 
 
 def _kendall_by_signs(X: Floats, Y: Floats) -> Floats:
-    """Tau-b is the cosine between the signs of the differences of all pairs of rows."""
-    first, second = np.triu_indices(len(X), 1)
-    products, left, right = np.zeros((X.shape[1], Y.shape[1])), np.zeros(X.shape[1]), np.zeros(Y.shape[1])
-    for pairs in slices(len(first), _BLOCK // (len(left) + len(right))):
-        A, B = (np.sign(part.take(first[pairs], 0) - part.take(second[pairs], 0)) for part in (X, Y))
-        products, left, right = products + A.T @ B, left + _squares(A), right + _squares(B)
-    return _with_probabilities(_cosines(products, left, left if Y is X else right), len(X), None)
+    """Tau-b is the cosine between the signs of the differences of all pairs of rows.
+
+    Shifting the rows round by 1 to n / 2 gives every pair once, but for n / 2 itself, which gives its twice.
+    Ranks are whole, so single precision is exact, and clipping their differences gives the signs.
+    """
+    rows, width = X.shape
+    ranks = _ranks(X if Y is X else np.hstack([X, Y]))
+    columns = np.ascontiguousarray((ranks - ranks[0]).T, np.float32)
+    shifted = np.lib.stride_tricks.sliding_window_view(np.tile(columns, 2), rows, axis=1)[:, 1:]
+    once, right = (rows - 1) // 2, slice(None if Y is X else width, None)
+    blocks = [(shifted[:, :once][:, part], 1.0) for part in slices(once, max(_BLOCK // columns.size, 1))]
+    products, squares = np.zeros((width, Y.shape[1])), np.zeros(len(columns))
+    for block, weight in [*blocks, (shifted[:, once : rows // 2], 0.5)]:
+        signs = (block - columns[:, None]).reshape(len(columns), -1)
+        signs.clip(-1, 1, out=signs)
+        products += weight * (signs[:width] @ signs[right].T)
+        squares += weight * _squares(signs.T)
+    left = squares[:width]
+    return _with_probabilities(_cosines(products, left, left if Y is X else squares[right]), rows, None)
 
 
 def _kendall(X: Floats, Y: Floats, tail: str | None) -> Floats:

@@ -1,4 +1,4 @@
-"""The lasso and the elastic net with an intercept, on all rows or on training sets."""
+"""The lasso and the elastic net, on all rows or on training sets."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,7 +33,10 @@ class Path:
 
 @dataclass(frozen=True)
 class Moments:
-    """The weighted means of [X, y], and their covariance over n or, for wide data, a factor of it."""
+    """The weighted means of [X, y], and their covariance over n or, for wide data, a factor of it.
+
+    Without an intercept, the means are taken to be 0.
+    """
 
     means: Floats
     variances: Floats
@@ -41,12 +44,12 @@ class Moments:
     factor: Floats | None
 
     @classmethod
-    def of(cls, table: Floats, weights: Floats) -> "Moments":
+    def of(cls, table: Floats, weights: Floats, intercept: bool) -> "Moments":
         shares = weights / weights.sum()
         # A shift by one of its own values makes a constant column exactly 0.
-        origin = table[weights.argmax()]
+        origin = table[weights.argmax()] * intercept
         factor = table - origin
-        means = shares @ factor
+        means = shares @ factor * intercept
         factor -= means
         factor *= np.sqrt(shares)[:, None]
         if len(table) < table.shape[1]:
@@ -58,13 +61,15 @@ class Moments:
 class ElasticNet:
     """Minimises RSS / 2n + penalty (alpha |b|_1 + (1 - alpha) |b|^2 / 2), with rows weighted."""
 
-    def __init__(self, X: Floats, y: Floats, weights: Floats, alpha: float, standardize: bool) -> None:
+    def __init__(
+        self, X: Floats, y: Floats, weights: Floats, alpha: float, standardize: bool, intercept: bool
+    ) -> None:
         self.weights, self.alpha, self.standardize = weights / weights.sum(), alpha, standardize
-        self.table = np.column_stack([X, y])
-        self.origin = self.table[weights.argmax()].copy()
+        self.table, self.intercept = np.column_stack([X, y]), intercept
+        self.origin = self.table[weights.argmax()] * intercept
         with np.errstate(all="ignore"):
             self.table -= self.origin
-            self.whole = Moments.of(self.table, self.weights)
+            self.whole = Moments.of(self.table, self.weights, intercept)
         deviations = np.sqrt(self.whole.variances)
         extreme = ~((deviations > SMALLEST_LENGTH) & (deviations < 1 / SMALLEST_LENGTH))
         if self.table[:, extreme][weights > 0].any():
@@ -85,7 +90,9 @@ class ElasticNet:
             raise BadValue(
                 "a training or test set has no complete row with a weight above 0; use fewer folds"
             )
-        moments = self._by_subtraction(train) or Moments.of(self.table[train], self.weights[train])
+        moments = self._by_subtraction(train) or Moments.of(
+            self.table[train], self.weights[train], self.intercept
+        )
         return self._errors(self._path(moments, penalties, np.inf), test)
 
     def _errors(self, fits: Path, rows: Ints | slice) -> Floats:
@@ -99,7 +106,7 @@ class ElasticNet:
         if whole.covariance is None or len(others) > len(train) or share < _LEAST_SHARE:
             return None
         held = self.table[others] - whole.means
-        shift = lost[others] @ held / -share
+        shift = lost[others] @ held / -share * self.intercept
         covariance = (whole.covariance - (held.T * lost[others]) @ held) / share - np.outer(shift, shift)
         if (covariance.diagonal() * share < _LEAST_SHARE * whole.variances).any():
             return None

@@ -9,7 +9,7 @@ from ..._core.data import as_array, as_vector, finite_matrix
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, named, public, shown
 from ..._core.pickling import exported
-from ..._core.scalars import one_of
+from ..._core.scalars import one_of, positive
 from ..shared.drawing import BLUE, VERMILION, axes, is_axes, label_ticks, literal, no_formula
 from ..shared.model_options import text
 from ..shared.options import Option, OptionTable, output_count, split_at_options
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
 _SUMMED_AXES = {"row-normalized": 1, "column-normalized": 0, "total-normalized": None}
 _MOST_NUMBERED, _MOST_WITH_DECIMALS = 25, 8
 _PALEST, _DARK = 0.12, 0.6
+_BY_DIAGONAL = one_of("ascending-diagonal", "descending-diagonal")
 
 
 OPTIONS = OptionTable(
     Option("Title", text, ""),
     Option("XLabel", text, "Predicted class"),
     Option("YLabel", text, "True class"),
+    Option("FontSize", positive),
     Option("Normalization", one_of("absolute", *_SUMMED_AXES), "absolute"),
     Option("RowSummary", one_of("off", "absolute", "row-normalized", "total-normalized"), "off"),
     Option("ColumnSummary", one_of("off", "absolute", "column-normalized", "total-normalized"), "off"),
@@ -50,6 +52,7 @@ class ConfusionMatrixChart:
     Title: str
     XLabel: str
     YLabel: str
+    FontSize: float | None = None
     Normalization: str
     RowSummary: str
     ColumnSummary: str
@@ -64,6 +67,22 @@ class ConfusionMatrixChart:
     def __setattr__(self, name: str, value: Any) -> None:
         option = OPTIONS.find(name, self._dialect).name
         vars(self)[option] = OPTIONS.parse([option, value], {}, self._dialect)[option]
+        self.Axes.clear()
+        self._draw()
+
+    @named("sortClasses")
+    def sortClasses(self, order: Any) -> None:
+        """Draw the classes in this order: a list of all, 'ascending-diagonal' or 'descending-diagonal'."""
+        labels = self.ClassLabels.tolist()
+        if isinstance(order, str):
+            sign = 1 if _BY_DIAGONAL(order, "order, as text,") == "ascending-diagonal" else -1
+            places = np.argsort(sign * self.NormalizedValues.diagonal(), kind="stable").tolist()
+        else:
+            given = as_array(order, "order").ravel().tolist()
+            places = [labels.index(label) for label in given if label in labels]
+            if len(given) != len(labels) or len(set(places)) != len(labels):
+                raise BadValue(f"order must list each of {shown(labels)} once, not {shown(order)}")
+        vars(self).update(ClassLabels=self.ClassLabels[places], _counts=self._counts[np.ix_(places, places)])
         self.Axes.clear()
         self._draw()
 
@@ -96,7 +115,7 @@ class ConfusionMatrixChart:
             ends.append(places[-1] + 0.5)
         ax.set(xlim=(-0.5, ends[0]), ylim=(ends[1], -0.5), frame_on=False)
         ax.set(title=no_formula(self.Title), xlabel=no_formula(self.XLabel), ylabel=no_formula(self.YLabel))
-        ax.tick_params(length=0)
+        ax.tick_params(length=0, labelsize=self.FontSize)
 
     def _panel(self, counts: Floats, how: str, is_right: Array, left: float, top: float) -> None:
         from matplotlib.colors import to_rgb
@@ -120,7 +139,7 @@ class ConfusionMatrixChart:
                 top + row,
                 f"{value:.10g}" if how == "absolute" else f"{value:.{decimals}%}",
                 color="white" if depths[row, column] > _DARK else "black",
-                fontsize=min(10, 110 / len(self._counts)),
+                fontsize=self.FontSize or min(10, 110 / len(self._counts)),
                 ha="center",
                 va="center",
             )
@@ -140,6 +159,8 @@ def confusionchart(
 
         Title, XLabel, YLabel
             Text.
+        FontSize
+            Of the numbers and the class labels, in points.
         Normalization
             'absolute' (the default), 'row-normalized', 'column-normalized' or 'total-normalized'.
         RowSummary, ColumnSummary

@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
-from ..._arrays import EPS, Floats, Mask
-from ..._core.data import as_array, check_same_rows, finite_matrix, float_vector
+from ..._arrays import EPS, Floats, Ints, Mask
+from ..._core.data import as_array, check_same_rows, finite_matrix, finite_vector, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public, shown
 from ..._core.frames import check_aligned
@@ -15,7 +15,7 @@ from ..._core.priors import prior_word, read_prior
 from ..._core.scalars import one_of
 from ..._models.curves import running_totals
 from ..shared.gaps import row_weights, warn_of_missing
-from ..shared.model_options import lacking
+from ..shared.model_options import lacking, switch
 from ..shared.options import Option, OptionTable, output_count, outputs
 
 
@@ -52,6 +52,14 @@ _SIDES = np.array(["positive", "negative"])
 # Expected costs within this share of the largest cost differ only by rounding.
 _TIE = 16 * EPS
 
+
+def _wanted_values(value: Any, name: str) -> Floats | None:
+    if isinstance(value, str):
+        one_of("all")(value, f"{name}, as text,")
+        return None
+    return np.unique(finite_vector(value, name))
+
+
 OPTIONS = OptionTable(
     Option("XCrit", _CRITERION, "fpr"),
     Option("YCrit", _CRITERION, "tpr"),
@@ -59,7 +67,9 @@ OPTIONS = OptionTable(
     Option("Weights"),
     Option("Prior", default="empirical", words=prior_word.words),
     Option("Cost", finite_matrix, 1 - np.eye(2)),
-    *(lacking(name, "interpolate the whole curve with numpy.interp", "all") for name in ("XVals", "TVals")),
+    Option("XVals", _wanted_values, words=["all"]),
+    Option("TVals", _wanted_values, words=["all"]),
+    Option("UseNearest", switch, True),
     lacking("NBoot", "scipy.stats.bootstrap gives intervals", 0),
     lacking("ProcessNaN", "replace the NaN scores first", "ignore"),
 )
@@ -91,12 +101,18 @@ def perfcurve(
     scores : shape (n,)
         Higher means more likely positive. Rows that lack a label or a score are left out, with a warning.
     posclass
-        The positive label.
+        The positive label. 'true' and '1' also name a bool and a number.
     *pairs, **keywords
         XCrit, YCrit
             By default 'fpr' and 'tpr'; 'reca' and 'prec' give the precision-recall curve. The counts are
             'tp', 'fn', 'fp', 'tn' and 'tp+fp'. The rates are 'tpr' ('sens', 'reca'), 'fnr' ('miss'), 'fpr'
             ('fall'), 'tnr' ('spec'), 'ppv' ('prec'), 'npv', 'rpp', 'rnp', 'accu', 'f1score' and 'ecost'.
+        XVals, TVals
+            Gives only the points at these values of X, or at these thresholds; by default 'all'. AUC is
+            then the area between the least and the greatest of them.
+        UseNearest
+            'on' (the default) gives the distinct points nearest to those values. 'off' gives the values
+            themselves, each with the last point that does not pass it.
         NegClass
             The negative labels; by default 'all' the others.
         Weights
@@ -156,7 +172,9 @@ def perfcurve(
             return options["Cost"].ravel() @ shares if name == "ecost" else _SHARES[name](_Counts(*shares))
 
     x, y = measure(options["XCrit"]), measure(options["YCrit"])
-    results: list[Any] = [x, y, 0 - np.append(falling[0], falling), _area(x, y, options["XCrit"])]
+    curve = np.array([x, y, 0 - np.append(falling[0], falling)])
+    points, span = _part(curve, options)
+    results: list[Any] = [*points, _area(x[span], y[span], options["XCrit"])]
     if wanted > 4:
         costs = measure("ecost")
         best = np.argmax(costs <= costs.min() + _TIE * np.abs(options["Cost"]).max())
@@ -164,8 +182,35 @@ def perfcurve(
     return outputs(wanted, *results)
 
 
+def _part(curve: Floats, options: dict[str, Any]) -> tuple[Floats, Ints | slice]:
+    """The columns (X, Y, T) that XVals or TVals ask for, and the places that lie within their range."""
+    if options["XVals"] is None and options["TVals"] is None:
+        return curve, slice(None)
+    if options["XVals"] is not None and options["TVals"] is not None:
+        raise BadValue("give XVals or TVals, not both")
+    row, values = (0, options["XVals"]) if options["TVals"] is None else (2, options["TVals"])
+    places = np.flatnonzero(~np.isnan(curve[row]))
+    sign = 1 if row == 0 and curve[0, places[0]] <= curve[0, places[-1]] else -1
+    rising, values = sign * curve[row, places], np.sort(sign * values)
+    if (rising[1:] < rising[:-1] - _TIE).any():
+        raise BadValue("XVals needs an XCrit that only rises or only falls")
+    span = places[(rising >= values[0] - _TIE) & (rising <= values[-1] + _TIE)]
+    if options["UseNearest"]:
+        above = np.searchsorted(rising, values).clip(1, len(rising) - 1)
+        values = np.unique(rising[above - (values - rising[above - 1] <= rising[above] - values)])
+    # 0.1 * 3 is to reach a rate of 3 / 10, but a threshold is compared exactly.
+    reached = np.searchsorted(rising, values + _TIE * (row == 0), "right")
+    points = curve[:, places[np.maximum(reached - 1, 0)]]
+    points[row] = sign * values
+    return points, span
+
+
 def _sides(classes: Labels, posclass: Any, negclass: Any) -> tuple[Mask, Mask]:
     def rows_of(value: Any, name: str) -> Mask:
+        if isinstance(value, str) and classes.levels.dtype.kind in "biuf":
+            # As in MATLAB, 'true' and '1' name labels that are not text.
+            spelled = {f"{level:g}": level for level in classes.levels.tolist()}
+            value = (spelled | {"true": True, "false": False}).get(value, value)
         listed = encode(value, name)
         classes.check_comparable(listed, f"labels and {name}")
         if unknown := set(listed.levels.tolist()) - set(classes.levels.tolist()):

@@ -50,7 +50,8 @@ def corr(X: Any, *arguments: Any, nargout: int = 1, dialect: Dialect = OCTAVE, *
     rho : shape (p, q), a vector if p or q is 1, or a float if both are
         NaN for a constant column.
     pval : shaped like rho
-        From Student's t for Pearson's and Spearman's, and from `scipy.stats.kendalltau` for Kendall's.
+        From Student's t for Pearson's and Spearman's, but exact for Spearman's on under 10 rows without
+        ties. From `scipy.stats.kendalltau` for Kendall's.
 
     Examples
     --------

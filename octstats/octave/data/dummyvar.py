@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..._arrays import Floats, Ints
-from ..._core.data import as_array, is_pandas
+from ..._core.data import as_array, check_same_rows, is_pandas
 from ..._core.errors import BadValue, public
+from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, encode
 from ..shared.options import output_count
 
@@ -21,7 +22,7 @@ def dummyvar(group: Any, *, nargout: int = 1) -> Floats:
 
     Parameters
     ----------
-    group : a vector, or a matrix or DataFrame with a column for each variable
+    group : a vector; or a matrix, a DataFrame or a list of arrays, with a column for each variable
         Numbers are levels from 1 up to the largest. Text goes in order of first appearance, bools as False
         and True, and a categorical in its own order, unused levels included.
     nargout : 1
@@ -42,6 +43,9 @@ def dummyvar(group: Any, *, nargout: int = 1) -> Floats:
     output_count(nargout)
     if is_pandas(group) and group.ndim == 2:
         columns = [column for _, column in group.items()]
+    elif isinstance(group, list | tuple) and all(getattr(part, "ndim", 0) for part in group):
+        columns = list(group)
+        check_aligned(**{f"variable {place}": column for place, column in enumerate(columns, 1)})
     elif np.ndim(table := group if hasattr(group, "dtype") else as_array(group, "group")) == 2:
         columns = [table] if 1 in table.shape else list(table.T)
     else:
@@ -49,6 +53,7 @@ def dummyvar(group: Any, *, nargout: int = 1) -> Floats:
     variables = [_levels(column) for column in columns]
     if not variables:
         raise BadValue("group has no columns")
+    check_same_rows(**{f"variable {place}": codes for place, (codes, _) in enumerate(variables, 1)})
     rows, width = len(variables[0][0]), sum(levels for _, levels in variables)
     if rows * width > _MOST_CELLS:
         raise BadValue(f"{rows} rows by {width} levels is past the limit of 2^30 elements; see grp2idx")

@@ -9,18 +9,18 @@ from ..._core.data import finite_matrix, finite_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public, shown
 from ..._core.frames import by_label, column_names
-from ..._core.scalars import count, flag, one_of
+from ..._core.scalars import count, one_of
 from ..._models.association import deviations_of
 from ..._models.components import completed, hotelling, principal_axes
 from ..shared.gaps import matrix_with_gaps
-from ..shared.model_options import lacking
+from ..shared.model_options import lacking, switch
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.rows import complete_rows, with_gaps
 
 OPTIONS = OptionTable(
     Option("NumComponents", count),
-    Option("Centered", flag, True),
-    Option("Economy", flag, True),
+    Option("Centered", switch, True),
+    Option("Economy", switch, True),
     Option("VariableWeights", words=["variance"]),
     Option("Rows", one_of("complete", "all"), "complete"),
     Option("Algorithm", one_of("svd", "eig")),

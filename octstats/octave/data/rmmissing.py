@@ -53,7 +53,7 @@ def rmmissing(A: Any, *arguments: Any, nargout: int = 1, dialect: Dialect = OCTA
     wanted = output_count(nargout, 2)
     dims, pairs = split_at_options(arguments)
     options = OPTIONS.parse(pairs, keywords, dialect)
-    data = A if is_pandas(A) else as_array(A, "A")
+    data = A if is_pandas(A) or hasattr(A, "categories") else as_array(A, "A")
     if data.ndim not in (1, 2):
         raise BadValue(f"A must be a vector or a matrix, not {shown(data)}")
     if np.size(dims) > 1:

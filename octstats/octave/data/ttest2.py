@@ -14,6 +14,7 @@ from ..shared.gaps import matrix_with_gaps
 from ..shared.options import Option, OptionTable, from_one, output_count, outputs
 
 TAIL = Option("Tail", one_of("both", "left", "right"), "both")
+_IN_ORDER = ("Alpha", "Tail", "Vartype", "Dim")
 OPTIONS = OptionTable(
     Option("Alpha", fraction, 0.05),
     TAIL,
@@ -35,6 +36,8 @@ def ttest2(x: Any, y: Any, *pairs: Any, nargout: int = 1, dialect: Dialect = OCT
     x, y : vectors, or shapes (m, p) and (n, p)
         NaN is a missing value. The columns of two DataFrames are matched by label.
     *pairs, **keywords
+        As in older scripts, the values may come in this order without names: ``[], [], 'unequal'``.
+
         Alpha
             The level of the test, and 1 less that of the interval (0.05).
         Tail
@@ -62,6 +65,8 @@ def ttest2(x: Any, y: Any, *pairs: Any, nargout: int = 1, dialect: Dialect = OCT
     >>> h, round(p, 4)
     (True, 0.0319)
     """
+    if pairs and not isinstance(pairs[0], str) and len(pairs) <= len(_IN_ORDER):
+        pairs = tuple(part for pair in zip(_IN_ORDER, pairs) for part in pair)
     wanted, options = output_count(nargout, 4), OPTIONS.parse(pairs, keywords, dialect)
     by_rows = options["Dim"] is not None and bool(from_one(options["Dim"], "Dim", 2)[0])
     y = y if by_rows else columns_like(y, column_names(x), "y")

@@ -9,18 +9,18 @@ import numpy as np
 from ..._arrays import Floats, Mask
 from ..._core.data import check_not_swapped, column_like, float_vector
 from ..._core.dialect import OCTAVE, Dialect
-from ..._core.errors import BadValue, public, shown
+from ..._core.errors import BadValue, public, shown, warn
 from ..._core.frames import check_aligned, column_names
 from ..._core.partition import each_split
 from ..._core.penalties import checked_penalties
-from ..._core.scalars import at_least_zero, count, flag, integer, one_of, positive
+from ..._core.scalars import at_least_zero, count, integer, one_of, positive
 from ..._core.scheme import Scheme
 from ..._core.sets import Validation
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.lasso import ElasticNet
 from ..shared.gaps import matrix_with_gaps, row_weights, rows_kept
-from ..shared.model_options import lacking, speed_only
+from ..shared.model_options import switch, speed_only
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.partition_arguments import fold_count
 from ..shared.repetitions import read_splits, repetition_count, repetitions
@@ -59,15 +59,14 @@ OPTIONS = OptionTable(
     Option("Lambda", checked_penalties),
     Option("NumLambda", _penalty_count, 100),
     Option("LambdaRatio", _ratio),
-    Option("Standardize", flag, True),
+    Option("Standardize", switch),
+    Option("Intercept", switch, True),
     Option("Weights"),
     Option("DFmax", lambda value, name: value if value == math.inf else integer(value, name, 0), math.inf),
     Option("CV", _validation, words=["resubstitution"]),
     Option("MCReps", count, 1),
     Option("PredictorNames"),
-    *map(speed_only, ("RelTol", "MaxIter", "UseCovariance", "CacheSize")),
-    lacking("Intercept", "sklearn.linear_model.lasso_path fits none", True),
-    lacking("Options", "leave it out, and seed the folds with rng"),
+    *map(speed_only, ("RelTol", "AbsTol", "MaxIter", "UseCovariance", "CacheSize", "Options")),
 )
 
 
@@ -103,6 +102,8 @@ def lasso(
             least that gives all zeros to LambdaRatio of it (1e-4; 1e-2 if n < p; 0 makes the last one 0).
         Standardize
             Whether the penalty applies to columns scaled by their deviation over n (True).
+        Intercept
+            False fits none, and then does not standardize.
         Weights
             One for each row, at least 0.
         DFmax
@@ -114,8 +115,8 @@ def lasso(
             How many random partitions to average over (1).
         PredictorNames
             For `lassoPlot`. By default, a DataFrame's column labels.
-        RelTol, MaxIter, UseCovariance, CacheSize
-            Accepted, but not needed: each fit is solved exactly.
+        RelTol, AbsTol, MaxIter, UseCovariance, CacheSize, Options
+            Accepted, but not needed: each fit is solved exactly, in this process.
     nargout : {1, 2}
     rng : int or numpy.random.Generator, optional
         A private source of random numbers for the folds.
@@ -153,7 +154,10 @@ def lasso(
         raise BadValue("every complete row has weight 0")
     validation = _drawn(options, [given, response], complete, dialect, rng)
 
-    net = ElasticNet(A, b, weights, options["Alpha"], options["Standardize"])
+    intercept, standardize = options["Intercept"], options["Standardize"]
+    if standardize and not intercept:
+        warn("lasso: without an intercept the columns are not standardized")
+    net = ElasticNet(A, b, weights, options["Alpha"], intercept and standardize is not False, intercept)
     penalties = _falling_penalties(options, net, len(A) < A.shape[1])
     is_single = len(penalties) == 1
     path, errors = net.path(penalties, options["DFmax"])

@@ -132,3 +132,37 @@ def test_other_classes_and_missing_scores(iris):
 )  # fmt: skip
 def test_perfcurve_refusals(arguments, piece):
     assert_refused(lambda: perfcurve(*arguments), ValueError, "perfcurve", piece)
+
+
+# Its points (fpr, tpr, threshold) are (0, 0, 5), (0, .5, 5), (.25, .5, 4), (.25, 1, 3), (.5, 1, 2), (1, 1, 1).
+SMALL = [1, 0, 1, 0, 0, 0], [5, 4, 3, 2, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "x", "y", "t", "area"),
+    [
+        (("XVals", [0.6, 0, 0.2, 0.3]), [0, 0.25, 0.5], [0.5, 1, 1], [5, 3, 2], 0.375),
+        (("XVals", [0, 0.2, 1], "UseNearest", "off"), [0, 0.2, 1], [0.5, 0.5, 1], [5, 5, 1], 0.875),
+        (("XVals", [0.5, 1], "XCrit", "spec"), [1, 0.5], [0.5, 1], [5, 2], 0.375),
+        (("TVals", [1.9, 4.2]), [0.25, 0.5], [0.5, 1], [4, 2], 0.25),
+        (("TVals", [2.5, 3, 9], "UseNearest", "off"), [0, 0.25, 0.25], [0, 1, 1], [9, 3, 2.5], 0.125),
+    ],
+)
+def test_part_of_a_curve(options, x, y, t, area):
+    found = perfcurve(*SMALL, 1, *options, nargout=4)
+    assert [np.asarray(part).tolist() for part in found] == [x, y, t, area]
+
+
+def test_text_names_a_class_that_is_no_text():
+    labels, scores = SMALL
+    assert perfcurve(np.array(labels, bool), scores, "true", nargout=4)[3] == 7 / 8
+    assert perfcurve(labels, scores, "0", "NegClass", "1", nargout=4)[3] == 1 / 8
+
+
+def test_the_classes_of_a_chart_are_sorted():
+    chart = confusionchart(new_axes(), [[5, 1], [2, 9]], ["a", "b"], "FontSize", 7)
+    chart.sortClasses("descending-diagonal")
+    assert (chart.ClassLabels.tolist(), chart.NormalizedValues.tolist()) == (["b", "a"], [[9, 2], [1, 5]])
+    chart.sortClasses(["a", "b"])
+    assert [(text.get_text(), text.get_fontsize()) for text in chart.Axes.texts] == [(n, 7) for n in "5129"]
+    assert_refused(lambda: chart.sortClasses(["a", "a"]), ValueError, "sortClasses", "must list each")

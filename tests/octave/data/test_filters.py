@@ -197,3 +197,43 @@ def test_frames(random):
 def test_refusals(call, piece, hald):
     names = {**vars(octstats), "np": np, "X": hald[0], "y": hald[1]}
     assert_refused(lambda: eval(call, names), ValueError, call.partition("(")[0], piece)
+
+
+def test_ttest2_takes_its_options_in_order(random):
+    x, y = random.normal(size=9), random.normal(0, 3, 5)
+    assert_allclose(ttest2(x, y, [], [], "unequal", nargout=2)[1], stats.ttest_ind(x, y, equal_var=False)[1])
+    assert_allclose(ttest2(x, y, 0.1, "left", nargout=2)[1], stats.ttest_ind(x, y, alternative="less")[1])
+
+
+@pytest.mark.parametrize(("tail", "alternative"), TAILS)
+@pytest.mark.parametrize("rows", [2, 3, 6])
+def test_spearman_on_few_rows_is_exact(tail, alternative, rows, random):
+    X, y = random.normal(size=(rows, 3)), random.normal(size=rows)
+    for x, p in zip(X.T, corr(X, y, type="spearman", tail=tail, nargout=2)[1]):
+        exact = stats.permutation_test(
+            [stats.rankdata(x)], stats.rankdata(y).dot, permutation_type="pairings", alternative=alternative
+        )
+        assert_allclose(p, exact.pvalue)
+
+
+@pytest.mark.parametrize("rows", [2, 3, 300, 301])
+def test_kendall_counts_each_pair_of_rows_once(rows, random):
+    X = random.normal(size=(rows, 5)).round(1) + 1e9
+    expected = np.array([[stats.kendalltau(a, b)[0] for b in X.T] for a in X.T])
+    assert_allclose(corr(X, type="kendall"), expected, atol=1e-14)
+    assert_allclose(corr(X[:, :2], X[:, 2:], type="kendall"), expected[:2, 2:], atol=1e-14)
+
+
+def test_a_list_of_arrays_holds_the_variables_of_dummyvar():
+    sex, dose = np.array(["m", "f", "m"]), np.array([2, 1, 1])
+    assert dummyvar([sex, dose]).tolist() == [[1, 0, 0, 1], [0, 1, 1, 0], [1, 0, 1, 0]]
+    assert_refused(lambda: dummyvar([sex, dose[1:]]), ValueError, "dummyvar", "variable 2 has 2")
+
+
+def test_rmmissing_keeps_a_categorical():
+    kept = rmmissing(pytest.importorskip("pandas").Categorical(["a", None], ["b", "a"]))
+    assert (list(kept), list(kept.categories)) == (["a"], ["b", "a"])
+
+
+def test_pca_takes_off_for_false():
+    assert_allclose(pca([[3, 4], [6, 8]], "Centered", "off", nargout=3)[2], [62.5, 0], atol=1e-12)

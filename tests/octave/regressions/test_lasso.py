@@ -220,3 +220,20 @@ def test_pictures():
     assert_refused(lambda: lassoPlot(B, "PlotType", "CV"), ValueError, "lassoPlot", "'CV', k")
     assert_refused(lambda: lassoPlot(B.T, info), ValueError, "lassoPlot", "100 penalties")
     assert_refused(lambda: lassoPlot(B, B), TypeError, "lassoPlot", "second output")
+
+
+@pytest.mark.parametrize("shape", [(40, 5), (12, 30)])
+def test_without_an_intercept(shape, random):
+    linear_model = pytest.importorskip("sklearn.linear_model")
+    A, y, folds = random.normal(1, 2, shape), random.normal(3, 1, shape[0]), np.arange(shape[0]) % 4
+    A[:, 0] = 1
+    splits = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(4)]
+    peer = linear_model.LassoCV(alphas=[0.5, 0.1], fit_intercept=False, cv=splits, tol=1e-13, max_iter=10**6)
+    peer.fit(A, y)
+    options = "Intercept", False, "Lambda", [0.1, 0.5], "CV", splits, "Options", {"UseParallel": True}
+    B, info = lasso(A, y, *options, nargout=2)
+    assert_allclose(B[:, info.IndexMinMSE - 1], peer.coef_, atol=1e-7)
+    assert_allclose(info.MSE, peer.mse_path_.mean(axis=1)[::-1], rtol=1e-6)
+    assert not info.Intercept.any()
+    with pytest.warns(OctstatsWarning, match="not standardized"):
+        assert_array_equal(lasso(A, y, *options, "Standardize", "on"), B)
