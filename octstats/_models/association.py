@@ -1,8 +1,9 @@
 """Student's t tests of two means, and correlations with their p-values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import permutations
+from itertools import chain, permutations
 from typing import Any
 
 import numpy as np
@@ -93,12 +94,13 @@ def correlations(X: Floats, Y: Floats, kind: str, tail: str | None) -> Floats:
 @cache
 def _shares_from(rows: int) -> Floats:
     """For each s, the share of the orders of n ranks whose squared displacements add up to s or more."""
-    moved = np.fromiter(permutations(range(rows)), np.dtype((np.int8, rows))) - np.arange(rows, dtype=np.int8)
+    orders = np.fromiter(chain.from_iterable(permutations(range(rows))), np.int8).reshape(-1, rows)
+    moved = orders - orders[0]
     counts = np.bincount(np.square(moved).sum(axis=1))
     return np.asarray(counts[::-1].cumsum()[::-1] / len(moved))
 
 
-def _count_orders(found: Floats, squares: list[Floats], rows: int, tail: str) -> None:
+def _count_orders(found: Floats, squares: Sequence[Floats], rows: int, tail: str) -> None:
     """Make Spearman's p-values exact where there are no ties: then rho = 1 - 2 s / (the largest s)."""
     shares = _shares_from(rows)
     largest = len(shares) - 1

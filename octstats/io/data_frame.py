@@ -22,8 +22,8 @@ def is_xlsx(data: bytes) -> bool:
     return data.startswith(b"PK\3\4")
 
 
-def sheet_as_csv(data: bytes, sheet: str | int, reading: Reading) -> bytes:
-    """A sheet by its name, or by its number from 1, without the empty columns on its left."""
+def sheet_as_csv(data: bytes, sheet: str | int, trims: bool, reading: Reading) -> bytes:
+    """A sheet by its name, or by its number from 1. Trimming drops the empty columns on its left."""
     import pandas as pd
 
     reading.unpack(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
@@ -34,7 +34,10 @@ def sheet_as_csv(data: bytes, sheet: str | int, reading: Reading) -> bytes:
             raise Unreadable(f"it has no sheet {sheet!r}; 'Sheet' may be {', '.join(map(repr, sheets))}")
         reading.unpack(8 * (file.book[name].max_row or 0) * (file.book[name].max_column or 0))
         cells = file.parse(name, header=None, dtype=object, na_filter=False).fillna("")
-    return str(cells.loc[:, (cells != "").any().cummax()].to_csv(header=False, index=False)).encode()
+    if cells.empty:
+        raise Unreadable(f"the sheet {name!r} is empty; 'Sheet' may be {', '.join(map(repr, sheets))}")
+    cells = cells.loc[:, (cells != "").any().cummax() | (not trims)]
+    return str(cells.to_csv(header=False, index=False)).encode()
 
 
 def data_frame(table: TextTable) -> Any:
@@ -111,7 +114,7 @@ def _column(fields: Any, table: TextTable) -> Any:
     gaps = table.spelling.gaps
     words = [str(word).strip() for word in distinct]
     if words and all(word.lower() in TRUTHS for word in words):
-        return np.array([word.lower() == "true" for word in words])[codes]
+        return np.array([TRUTHS[word.lower()] for word in words], bool)[codes]
     numbers = list(map(table.spelling.number, words))
     if None not in numbers:
         whole = all(re.fullmatch(r"[-+]?\d{1,18}", word) and word not in gaps for word in words)

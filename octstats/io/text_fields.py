@@ -18,7 +18,7 @@ _NOT_FINITE = re.compile(rf"{_ERROR}|###+|[-+]?{_NONFINITE}")
 _FORTRAN_AND_TYPESET = str.maketrans("dD\u2212", "ee-")
 
 GAPS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "?")
-TRUTHS = {"true": 1.0, "false": 0.0}
+TRUTHS = {"true": 1.0, "wahr": 1.0, "vrai": 1.0, "false": 0.0, "falsch": 0.0, "faux": 0.0}
 WITH_SEPARATORS = re.compile(
     r"[-+]?(?=[.,]?\d)(?:\d{1,3}(?:[.,' \xa0\u202f]\d{3})+|\d*)(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
 )

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -108,6 +108,13 @@ class TextFile:
             skipinitialspace=True,
         )
         return ((skipped + reader.line_num, fields) for fields in reader if fields)
+
+    def region(self, rows: slice, columns: slice) -> bytes:
+        """These lines and fields, counting from 0, as a file of their own."""
+        text = io.StringIO()
+        within = takewhile(lambda row: row[0] <= (rows.stop or row[0]), self.rows(rows.start))
+        csv.writer(text, delimiter=self.delimiter).writerows(fields[columns] for _, fields in within)
+        return b"\n" * min(rows.start, len(self.data)) + text.getvalue().encode()  # lines keep their numbers
 
     def plain_numbers(self, skipped: int) -> Array | None:
         """The matrix, at the speed of C, if every field is a plain number."""

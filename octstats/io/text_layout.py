@@ -8,6 +8,7 @@ from .text_fields import Spelling
 
 BLANKS = " "
 _LINES, _FIELDS = 6, 20  # enough to tell the delimiter
+_NUMBER_WEIGHT = 4
 Kinds = Sequence[str]
 """The `Spelling.kind` of each field of a row."""
 
@@ -20,7 +21,7 @@ def usual(counts: Iterable[int]) -> int:
 def delimiter_of(lines: Sequence[str], spelling: Spelling) -> str:
     """The mark that sets the most digits apart as numbers, or else the one that the lines agree on."""
     lines = re.sub(r'"[^"]*"', '"', "".join(lines)).splitlines()
-    body = lines[len(lines) // 2 :][-_LINES:]
+    body = lines[len(lines) // 2 :][:_LINES]  # between any title and any notes
 
     def merit(mark: str) -> tuple[int, int]:
         fields = [field for line in body for field in line.split(mark)[:_FIELDS]]
@@ -44,6 +45,14 @@ def delimiter_of(lines: Sequence[str], spelling: Spelling) -> str:
         if uneven and len({len(row.split()) for row in rows}) == 1:
             return BLANKS  # the tabs only align
     return mark
+
+
+def width_of(rows: Sequence[Kinds]) -> int:
+    """That of the rows which hold the most fields, numbers above all. Titles and notes hold few."""
+    held: Counter[int] = Counter()
+    for row in reversed(rows):
+        held[len(row)] += len(row) + _NUMBER_WEIGHT * row.count("number")
+    return held.most_common(1)[0][0]
 
 
 def heading(rows: Sequence[Kinds], width: int) -> tuple[int, list[int]]:

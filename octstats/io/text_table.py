@@ -12,7 +12,7 @@ import numpy as np
 from .._arrays import Array
 from .text_fields import why_no_number, without_comment
 from .text_file import SAMPLE_LINES, Row, TextFile, TextOptions
-from .text_layout import BLANKS, heading, usual
+from .text_layout import BLANKS, heading, width_of
 from .values import Reading, Unreadable
 
 # 1,5 2,5 or 2,05 or -0,5: nobody writes separate numbers so.
@@ -20,6 +20,7 @@ _NO_SEPARATING_COMMA = re.compile(
     r"(?=[-+.,\d\s]*$)(?=.*\d,\d).*\d[ \t]+[-+.\d]|\s*(?:[-+]?\d+,0\d+(?:\.\d*)?|-0,\d+)\s*$"
 )
 _TITLE_FIELDS, _ROWS_BELOW = 100, 5
+_FIRST_NAME = re.compile(r"0|(19|20)\d\d")
 _PAIR = re.compile(r"-?\d+,\d+")
 _FIGURES = re.compile(r"[\W_]*+\d[\W\d_]*")
 
@@ -33,6 +34,17 @@ def _first(rows: Iterator[Row]) -> list[Row]:
         if filled > _TITLE_FIELDS or len(sample) == SAMPLE_LINES:
             break
     return [*sample, *islice(rows, max(len(sample), _ROWS_BELOW))]
+
+
+def _could_be_names(rows: Sequence[Row]) -> bool:
+    """Whether only the first row counts up from 0, as pandas names columns, or through years."""
+    first, *below = [fields if fields[0].isdecimal() else fields[1:] for _, fields in rows[:2]] or [[]]
+
+    def counts_up(row: list[str]) -> bool:
+        return all(map(str.isdecimal, row)) and bool((np.diff(list(map(float, row))) == 1).all())
+
+    is_long = bool(below) and len(rows[0][1]) > 2
+    return is_long and bool(_FIRST_NAME.fullmatch(first[0])) and counts_up(first) and not counts_up(below[0])
 
 
 class TextTable(TextFile):
@@ -50,8 +62,14 @@ class TextTable(TextFile):
         sample = _first(self.rows(self.skipped))
         if not sample:
             raise Unreadable("it holds no numbers or labels")
-        self.width = usual(len(fields) for _, fields in sample[len(sample) // 2 :])
-        count, header = self._heading(sample)
+        # 12 % and 2021-01-03 are no numbers, but no names either.
+        kinds = [
+            ["number" if _FIGURES.fullmatch(field) else self.spelling.kind(field) for field in fields]
+            for _, fields in sample
+        ]
+        self.width = width_of(kinds)
+        self._fill_header(sample, kinds)
+        count, header = self._heading(sample, kinds)
         self.names = [] if header is None else [name.strip() for name in sample[header][1]]
         self.width = max([self.width, *(place + 1 for place, name in enumerate(self.names) if name)])
         self.sample = sample[count:]
@@ -70,19 +88,34 @@ class TextTable(TextFile):
         if self.width == 1 and re.search(r"\n *\n *\S", self.lines(self.skipped).read()):
             self.notes.append("a blank line is skipped, though in a single column it may stand for a gap")
 
-    def _heading(self, sample: Sequence[Row]) -> tuple[int, int | None]:
+    def _fill_header(self, sample: Sequence[Row], kinds: list[list[str]]) -> None:
+        """Give a header that is one field short its empty name."""
+        if len(sample) < 2 or kinds[0] != ["text"] * (self.width - 1) or set(kinds[1]) <= {"text", "gap"}:
+            return
+        if all(row[self.width - 1 :] == ["gap"] for row in kinds[1:]):  # a delimiter ends each row
+            place = self.width
+        elif (
+            self.width > 2
+            and len(kinds[1]) == self.width
+            and (kinds[1][0] == "text" or self.stream(sample[1][0] - 1).read(1) == b'"')
+        ):
+            place = 0  # as R's write.table puts row names
+        else:
+            return
+        sample[0][1].insert(place, "")
+        kinds[0].insert(place, "gap")
+
+    def _heading(self, sample: Sequence[Row], kinds: list[list[str]]) -> tuple[int, int | None]:
         """How many rows are no data, and which of them has the names."""
-        # 12 % and 2021-01-03 are no numbers, but no names either.
-        kinds = [
-            ["number" if _FIGURES.fullmatch(field) else self.spelling.kind(field) for field in fields]
-            for _, fields in sample
-        ]
         count, headers = heading(kinds, self.width)
         has_names = self.options.has_names
         if self.options.header_lines is not None:
             first = next((place for place, row in enumerate(kinds) if set(row) != {"gap"}), 0)
             has_names = first in headers if has_names is None else has_names
             return (first + 1, first) if has_names else (0, None)
+        for (line, fields), row in zip(sample[:count], kinds):
+            if row.count("number") > max(row.count("text"), 1):  # no title, but another table
+                raise self._ragged(line, fields, sample[count:])
         if has_names is not None:
             place = headers[0] if headers else min(count, len(sample) - 1)
             return (place + 1, place) if has_names else (place, None)
@@ -102,6 +135,11 @@ class TextTable(TextFile):
                     f"line {line} has {len(title)} names but the rows have {self.width} fields; give "
                     "'NumHeaderLines' to skip it, or 'DecimalSeparator' if the commas are decimal commas"
                 )
+        if _could_be_names(sample[count:]):
+            self.notes.append(
+                f"line {sample[count][0]} is read as data; if its numbers name the columns, give "
+                "'ReadVariableNames' to readtable, or 'NumHeaderLines' to readmatrix"
+            )
         return count, None
 
     def _are_pairs(self, rows: Sequence[Row]) -> bool:
@@ -123,10 +161,10 @@ class TextTable(TextFile):
         for line, fields in self.rows(self.skipped):
             if len(fields) != self.width:
                 if self.delimiter == BLANKS or any(map(str.strip, fields[self.width :])):
-                    raise self._ragged(line, fields)
+                    raise self._ragged(line, fields, self.sample)
                 if len(fields) < self.width - self.dangles and any(map(str.strip, fields)):
                     if not self.names:
-                        raise self._ragged(line, fields)
+                        raise self._ragged(line, fields, self.sample)
                     short.append(line)
                 fields = (fields + [""] * self.width)[: self.width]
             if self.width > 1 and not any(map(str.strip, fields)):
@@ -143,8 +181,8 @@ class TextTable(TextFile):
                 f"line {empty[0][0]} holds only delimiters; such lines ({len(empty)}) are left out"
             )
 
-    def _ragged(self, line: int, fields: Sequence[str]) -> Unreadable:
-        other = next((number for number, row in self.sample if len(row) == self.width), self.skipped)
+    def _ragged(self, line: int, fields: Sequence[str], rows: Sequence[Row]) -> Unreadable:
+        other = next((number for number, row in rows if len(row) == self.width), self.skipped)
         return Unreadable(
             f"line {line} has {len(fields)} fields but line {other} has {self.width}; give "
             "'NumHeaderLines' if one is a title, 'DecimalSeparator' for a decimal comma, or 'Delimiter'"

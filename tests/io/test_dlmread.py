@@ -61,7 +61,7 @@ def test_the_reader_is_that_of_readmatrix():
     [
         ((",", -1, 0), ValueError, "the row must be at least 0"),
         ((",", [1, 2, 3]), ValueError, "the range must be four numbers"),
-        ((",", "B2:A1"), ValueError, "the end of the range must be at least 1"),
+        ((",", "B2:A1"), ValueError, "the end of the range must be at least 2"),
         ((1, 0), ValueError, "the delimiter must be one character"),
         ((",", 0, 0, 5), ValueError, "the range must be four numbers"),
         ((",", 0, 0, [], 5), TypeError, "not also 5"),

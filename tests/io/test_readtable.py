@@ -131,3 +131,37 @@ def test_a_damaged_or_vast_spreadsheet(workbook, written):
     with zipfile.ZipFile(workbook, "w") as other:
         other.writestr("notes.txt", "1")
     assert_refused(lambda: readtable(workbook), ValueError, "readtable", "damaged")
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [('"x" "y"\n"1" 1.5 2\n"2" 2.5 3\n', [1, 2]), ("x\ty\noak\t1.5\t2\nelm\t2.5\t3\n", ["oak", "elm"])],
+)
+def test_the_row_names_of_r(content, rows, written):
+    assert columns(readtable(written(content))) == {"Var1": rows, "x": [1.5, 2.5], "y": [2, 3]}
+
+
+@pytest.mark.parametrize("notes", ["Source: me\n", "2020-01-01\n", "one\ntwo\nthree\nfour\n"])
+def test_notes_below_do_not_make_the_rows_a_title(notes, written):
+    path = written("a,b\n" + "oak,2\n" * (4 * notes.count("\n") - 2) + notes)
+    with pytest.warns(OctstatsWarning, match="short of fields"):
+        assert columns(readtable(path).head(2)) == {"a": ["oak"] * 2, "b": [2, 2]}
+    assert columns(readtable(path, "Range", "1:2")) == {"a": ["oak"], "b": [2]}
+
+
+def test_older_names_of_options(written):
+    table = readtable(written("a b,c\n1,x\n"), "PreserveVariableNames", False, "TreatAsEmpty", "x")
+    assert columns(table) == {"aB": [1], "c": [None]}
+
+
+def test_more_of_a_spreadsheet(workbook, written):
+    assert columns(readtable(workbook, "Range", "C3:C4")) == {"height": [1.5]}
+    book = pytest.importorskip("openpyxl").load_workbook(workbook)
+    book.create_sheet("empty")
+    marks = book.create_sheet("marks")
+    for row in [["a", "b"], ["% fat", "low"], ["# kids", "none"]]:
+        marks.append(row)
+    book.save(workbook)
+    assert columns(readtable(workbook, "Sheet", "marks"))["a"] == ["% fat", "# kids"]
+    assert_refused(lambda: readtable(workbook, "Sheet", 3), ValueError, "readtable", "is empty; 'Sheet' may")
+    assert_refused(lambda: readtable(written(b"\xd0\xcf\x11\xe0")), ValueError, "readtable", "an .xls file")

@@ -252,3 +252,45 @@ def test_only_readtable_needs_pandas():
     done = subprocess.run([sys.executable, "-c", script, TEXT / "header.csv"], capture_output=True, text=True)
     assert done.stdout == "63.75 63.75 63.75\n"
     assert 'ImportError: readtable: needs pandas; run `pip install ".[pandas]"`' in done.stderr
+
+
+@every_reader
+@pytest.mark.parametrize("content", ["a,b\n1,1,\n2,0,\n", "a;b\n1;WAHR\n2;FALSCH\n", "a;b\n1;VRAI\n2;FAUX\n"])
+def test_more_of_what_programs_write(read, content, written):
+    assert read(written(content)).tolist() == [[1, 1], [2, 0]]
+
+
+@every_reader
+@pytest.mark.parametrize("content", ["a,b\n1,2\n3,4\n\nx,y,z\n" + "1,2,3\n" * 9, "1,2\n3,4\n\x1a"])
+def test_rows_of_numbers_are_never_taken_for_a_title(read, content, written):
+    with pytest.raises(ValueError, match="fields but line"):
+        read(written(content))
+
+
+@every_reader
+@pytest.mark.parametrize("names", ["0,1,2", ",0,1", "2019,2020,2021"])
+def test_numbers_that_may_be_names_are_told(read, names, written):
+    with pytest.warns(OctstatsWarning, match="line 1 is read as data.*'ReadVariableNames'"):
+        assert read(written(names + "\n0,1.5,2\n")).shape == (2, 3)
+    assert read(written(names + "\n3,4,5\n")).shape == (2, 3)
+
+
+@with_options
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("B3:C4", [[1.5, 2], [3, nan]]),
+        ("b2:c4", [[1.5, 2], [3, nan]]),
+        ([4, 2, 5, 2], [3, 5]),
+        ("B4", [[3, nan], [5, 6]]),
+        ("B:C", [[1.5, 2], [3, nan], [5, 6]]),
+    ],
+)
+def test_a_range(read, cells, expected, written):
+    assert_array_equal(read(written("Title\nn;a;b\nx;1,5;2\ny;3;\nz;5;6\n"), "Range", cells), expected)
+
+
+def test_load_ignores_a_format(written):
+    path = written("1 2\n")
+    assert load(path, "-ascii").tolist() == load("-ascii", str(path)).tolist() == [1, 2]
+    assert list(load("hald", "-mat", "heat")) == ["heat"]

@@ -1,19 +1,18 @@
 """dlmread and csvread, which count from 0 and fill gaps with 0."""
 
 import os
-import re
 from typing import Any
 
 import numpy as np
 
 from ..._core.dialect import OCTAVE, Dialect
-from ..._core.errors import BadType, BadValue, public, shown
+from ..._core.errors import BadType, public, shown
 from ..._core.scalars import integer, is_default, optional, real
 from ...io.values import numbers
 from ..shared.options import Option, OptionTable, output_count
+from ._ranges import cell_range
 from .readers import content_of, delimiter
 
-_LETTERS = 26
 OPTIONS = OptionTable(
     Option("emptyvalue", lambda value, name: np.nan if value != value else real(value, name))
 )
@@ -111,31 +110,8 @@ def _region(corners: list[Any]) -> tuple[slice, slice]:
     if len(corners) > 3:
         raise BadType(f"expected a row, a column and a range at most, not also {shown(corners[3])}")
     if corners and not is_default(corners[-1]) and (isinstance(corners[-1], str) or np.size(corners[-1]) > 1):
-        return _range(corners[-1])
+        return cell_range(corners[-1], "the range", 0)
     if len(corners) == 3 and not is_default(corners[2]):
-        return _range(corners[2])
+        return cell_range(corners[2], "the range", 0)
     row, column, *_ = [*corners, 0, 0]
     return slice(integer(row, "the row", 0), None), slice(integer(column, "the column", 0), None)
-
-
-def _range(given: Any) -> tuple[slice, slice]:
-    if isinstance(given, str) and (
-        cells := re.fullmatch(r"([A-Z]+)(\d+)(?::|\.\.)([A-Z]+)(\d+)", given.upper())
-    ):
-        corners = [int(cells[2]) - 1, _column_of(cells[1]), int(cells[4]) - 1, _column_of(cells[3])]
-    else:
-        corners = np.ravel(given).tolist()
-    if len(corners) != 4:
-        raise BadValue(f"the range must be four numbers, or such as 'A2:C9', not {shown(given)}")
-    top, left = (integer(corner, "the start of the range", 0) for corner in corners[:2])
-    bottom, right = (
-        None if end == np.inf else integer(end, "the end of the range", start) + 1
-        for start, end in zip((top, left), corners[2:])
-    )
-    return slice(top, bottom), slice(left, right)
-
-
-def _column_of(letters: str) -> int:
-    return (
-        sum((ord(letter) - ord("A") + 1) * _LETTERS**place for place, letter in enumerate(letters[::-1])) - 1
-    )

@@ -1,6 +1,7 @@
 """Load a file's variables, or a bundled data set."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,8 @@ from ..._core.errors import BadType, BadValue, public, shown, warn
 from ..._core.struct import Struct
 from ..shared.options import output_count
 from ._opening import NoSuchFile, existing, path_text, reading_of
+
+_FORMAT = re.compile(r"-(ascii|text|binary|mat(-?binary)?|v[467]|v7\.3)")
 
 
 @public
@@ -23,7 +26,7 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
         '.mat' may be left off. 'hald', 'fisheriris', 'ionosphere', 'carsmall' and 'carbig' are bundled,
         but a file of that name wins.
     *names : str
-        The variables to load; by default all.
+        The variables to load; by default all. A format, such as '-ascii' or '-mat', is ignored.
 
     Returns
     -------
@@ -42,10 +45,11 @@ def load(path: str | os.PathLike[str], *names: str, nargout: int = 1) -> Any:
     from ...io.files import read_file
 
     output_count(nargout)
-    given = path_text(path)
     for name in names:
         if not isinstance(name, str):
             raise BadType(f"each name must be text, not {shown(name)}")
+    words = [word for word in (path_text(path), *names) if not _FORMAT.fullmatch(word)] or [path_text(path)]
+    given, names = words[0], tuple(words[1:])
     file = existing(given, given + ".mat")
     if file is None and given.removesuffix(".mat") not in DATASETS:
         raise NoSuchFile(

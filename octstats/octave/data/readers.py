@@ -14,10 +14,12 @@ from ..._core.scalars import count, flag, integer, one_of
 from ...io.values import Reading, numbers
 from ..shared.options import Option, OptionTable, output_count
 from ._opening import NoSuchFile, existing, path_text, reading_of
+from ._ranges import cell_range
 
 if TYPE_CHECKING:
     from ...io.text_table import TextTable
 
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _DELIMITERS = {
     "comma": ",",
     "space": " ",
@@ -64,6 +66,8 @@ _SHARED = (
     Option("NumHeaderLines", _lines),
     Option("HeaderLines", _lines),
     Option("TreatAsMissing", _words, ()),
+    Option("TreatAsEmpty", _words, ()),
+    Option("Range", cell_range),
     Option("Encoding", _encoding),
     Option("Sheet", lambda value, name: value if isinstance(value, str) else count(value, name)),
     Option("FileType", one_of("text", "delimitedtext", "spreadsheet")),
@@ -74,6 +78,7 @@ TABLE_OPTIONS = OptionTable(
     Option("ReadVariableNames", flag),
     Option("ReadRowNames", flag, False),
     Option("VariableNamingRule", one_of("preserve", "modify"), "preserve"),
+    Option("PreserveVariableNames", flag, True),
     Option("TextType", one_of("char", "string")),
 )
 
@@ -93,7 +98,7 @@ def readtable(
         'carbig.csv' and 'carsmall.csv' are bundled, but a file of that name wins.
     *pairs, **keywords
         The options of `readmatrix` (Delimiter, DecimalSeparator, ThousandsSeparator, NumHeaderLines,
-        HeaderLines, TreatAsMissing, Encoding, Sheet, FileType), and:
+        HeaderLines, TreatAsMissing, TreatAsEmpty, Range, Encoding, Sheet, FileType), and:
 
         ReadVariableNames : bool
             Whether the first row has the names. Without names the columns are Var1, Var2 and so on.
@@ -101,6 +106,8 @@ def readtable(
             Whether the first column is the index.
         VariableNamingRule : {'preserve', 'modify'}
             'modify', which is MATLAB's default, makes 'sepal length (cm)' into ``sepalLength_cm_``.
+        PreserveVariableNames : bool
+            False is the older name for 'modify'.
         TextType : {'char', 'string'}
             Both give str.
 
@@ -123,7 +130,7 @@ def readtable(
     import_extra("pandas", "pandas", "readtable")
     with _table("readtable", path, options, unless_comment) as table:
         frame = data_frame(table)
-    if options["VariableNamingRule"] == "modify":
+    if options["VariableNamingRule"] == "modify" or not options["PreserveVariableNames"]:
         frame.columns = distinct_names(list(map(_identifier, frame.columns)))
     return frame.set_index(frame.columns[0]).rename_axis(None) if options["ReadRowNames"] else frame
 
@@ -151,8 +158,11 @@ def readmatrix(
         ThousandsSeparator : str
         NumHeaderLines, HeaderLines : int
             The lines to skip at the top.
-        TreatAsMissing : str or list of str
+        TreatAsMissing, TreatAsEmpty : str or list of str
             Further fields that mark a gap.
+        Range : str or list
+            The cells to read, any header included: 'B2:D9', 'B2' (from there on), 'B:D', '2:9', or
+            [first row, first column, last row, last column], counting from 1.
         Encoding : str, default 'UTF-8'
             A byte-order mark overrules it.
         Sheet : str or int, default 1
@@ -193,6 +203,8 @@ def content_of(caller: str, path: object) -> Iterator[tuple[bytes, Reading]]:
     if file is None:
         raise NoSuchFile(f"{caller}: there is no file {given!r}")
     stored = file.read_bytes()
+    if stored.startswith(_OLD_EXCEL):
+        raise BadValue(f"{file} is an .xls file; save it as .xlsx, or use pandas.read_excel")
     with reading_of(caller, file) as reading, damage_as_unreadable(), undecodable_as_unreadable():
         yield gunzipped(stored, reading), reading
 
@@ -202,7 +214,7 @@ def _table(
     caller: str, path: object, options: dict[str, Any], uncommented: Callable[[str], str]
 ) -> Iterator["TextTable"]:
     from ...io.data_frame import is_xlsx, sheet_as_csv
-    from ...io.text_file import TextOptions
+    from ...io.text_file import TextFile, TextOptions
     from ...io.text_table import TextTable
 
     mark, decimal, thousands = (
@@ -211,12 +223,21 @@ def _table(
     if decimal and decimal == thousands:
         raise BadValue(f"DecimalSeparator and ThousandsSeparator must differ, but both are {decimal!r}")
     skipped = options["HeaderLines"] if options["NumHeaderLines"] is None else options["NumHeaderLines"]
-    encoding = options["Encoding"]
+    encoding, cells = options["Encoding"], options["Range"]
     with content_of(caller, path) as (data, reading):
         if is_xlsx(data):
             for module in ("pandas", "openpyxl"):
                 import_extra(module, "pandas", caller)
-            data, mark, encoding = sheet_as_csv(data, options["Sheet"] or 1, reading), ",", None
-        has_names, gaps = options.get("ReadVariableNames"), options["TreatAsMissing"]
+            data = sheet_as_csv(data, options["Sheet"] or 1, not cells, reading)
+            mark, encoding, uncommented = ",", None, str
+        if cells:
+            whole = TextFile(
+                data, TextOptions(mark, decimal, thousands, cells[0].start, encoding=encoding), uncommented
+            )
+            data, mark, encoding = whole.region(*cells), whole.delimiter, None
+        has_names, gaps = (
+            options.get("ReadVariableNames"),
+            [*options["TreatAsMissing"], *options["TreatAsEmpty"]],
+        )
         text_options = TextOptions(mark, decimal, thousands, skipped, has_names, encoding, gaps)
         yield TextTable(data, text_options, reading, uncommented)

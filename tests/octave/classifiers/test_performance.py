@@ -134,7 +134,7 @@ def test_perfcurve_refusals(arguments, piece):
     assert_refused(lambda: perfcurve(*arguments), ValueError, "perfcurve", piece)
 
 
-# Its points (fpr, tpr, threshold) are (0, 0, 5), (0, .5, 5), (.25, .5, 4), (.25, 1, 3), (.5, 1, 2), (1, 1, 1).
+# Its points (X, Y, T) are (0, 0, 5), (0, .5, 5), (.25, .5, 4), (.25, 1, 3), (.5, 1, 2), (1, 1, 1).
 SMALL = [1, 0, 1, 0, 0, 0], [5, 4, 3, 2, 1, 1]
 
 
