@@ -23,6 +23,8 @@ class Recipe:
     cost: Any = None
     marks_categories: bool = False
     """Whether CategoricalPredictors named columns, which nothing in other data would tell from numbers."""
+    factors: tuple[str, ...] = ()
+    """The names of a fitted model's categorical predictors."""
 
 
 class HasRecipe(ABC):

@@ -47,7 +47,7 @@ class estimator(Criterion):
 
     model: Any
     measure: Callable[..., Any] | None
-    # Once y has been read, the learner knows the classes.
+    # A model's options as they were when it was given and, once y has been read, the classes.
     _bound = None
 
     def __init__(self, model: Any, loss: Callable[..., Any] | None = None) -> None:
@@ -55,16 +55,14 @@ class estimator(Criterion):
         self.__post_init__()
 
     def _checked_fields(self) -> dict[str, Any]:
-        return {
-            "model": self.model if isinstance(self.model, HasRecipe) else SklearnModel.checked(self.model),
-            "measure": None if self.measure is None else function(self.measure, "loss"),
-        }
+        measure = None if self.measure is None else function(self.measure, "loss")
+        if isinstance(self.model, HasRecipe):
+            return {"measure": measure, "_bound": OwnModel(self.model._as_recipe())}
+        return {"model": SklearnModel.checked(self.model), "measure": measure}
 
     @property
     def learner(self) -> OwnModel | SklearnModel:
-        if isinstance(self.model, HasRecipe):
-            return self._bound or OwnModel(self.model._as_recipe())
-        return SklearnModel(self.model)
+        return self._bound or SklearnModel(self.model)
 
     @property
     def takes_nan(self) -> bool:

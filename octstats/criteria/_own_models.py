@@ -50,7 +50,9 @@ class OwnModel:
     def read_predictors(self, value: Any, name: str, rows: Mask | None, columns: Mask | None) -> Any:
         """A matrix, unless it is a table with factors."""
         variables, coded = read_variables(value, name, used=columns)
-        if self.recipe.marks_categories and not variables.levels:
+        recipe, factors = self.recipe, variables.levels
+        numeric = (variables.names[place] for place in variables.used.nonzero()[0] if place not in factors)
+        if recipe.marks_categories and not (factors and set(recipe.factors).isdisjoint(numeric)):
             raise BadValue(
                 f"the model has CategoricalPredictors, so {name} must be a table in which they are "
                 "text, bool or categorical columns"

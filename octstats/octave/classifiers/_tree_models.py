@@ -11,6 +11,7 @@ from ..._core.errors import public
 from ..._core.labels import level_text
 from ..._core.scalars import count, integer, one_of
 from ..._core.struct_text import number_text
+from ..._models.fitting import with_rows
 from ..._models.trees.growth import Limits
 from ..._models.trees.nodes import LEFT, RIGHT, STAYS, Nodes
 from ..shared.model_classes import LearnedModel
@@ -53,6 +54,12 @@ class TreeModel(LearnedModel):
     @abstractmethod
     def _answers(self) -> list[str]:
         """What each node predicts."""
+
+    def _reached(self, X: Floats) -> Ints:
+        """The number of the node where each row ends; the root's for one that cannot be scored."""
+        rows, kept = self._fit._readable(X)
+        places = self._nodes.reached(rows)
+        return self._setup.source.shaped((places if kept is None else with_rows(places, kept, 0)) + 1)
 
     @property
     def NumNodes(self) -> int:

@@ -15,11 +15,11 @@ from ..._core.scalars import at_least_zero, one_of
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.discriminant import KINDS, Gaussian
-from ..shared.model_classes import Classifier
 from ..shared.model_options import ModelOptions, lacking, speed_only
 from ..shared.model_setup import setting
 from ..shared.model_template import Template
 from ..shared.options import Option
+from ._resettable import Resettable
 
 _TYPES = {
     name.lower(): name
@@ -35,9 +35,10 @@ def _share(value: object, name: str) -> float:
 
 
 @exported
-class ClassificationDiscriminant(Classifier):
+class ClassificationDiscriminant(Resettable):
     """What `fitcdiscr` gives."""
 
+    _settable = (*Resettable._settable, "DiscrimType", "Gamma")
     _options = ModelOptions(
         Option("DiscrimType", lambda value, name: _TYPES[_TYPE(value, name)], "linear", words=_TYPE.words),
         Option("Gamma", _share, 0),
@@ -119,6 +120,7 @@ def fitcdiscr(
     Returns
     -------
     ClassificationDiscriminant
+        Setting its ``Prior``, ``Cost``, ``DiscrimType`` or ``Gamma`` fits it again.
 
     Examples
     --------
@@ -127,7 +129,7 @@ def fitcdiscr(
     >>> round(resubEdge(fitcdiscr(d.meas, d.species)), 4)
     0.9454
     """
-    return ClassificationDiscriminant._from_call(X, Y, pairs, keywords, dialect, nargout, rng)
+    return ClassificationDiscriminant._from_call("fitcdiscr", X, Y, pairs, keywords, dialect, nargout, rng)
 
 
 @public

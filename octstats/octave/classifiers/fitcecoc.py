@@ -14,7 +14,7 @@ from ..._models.ecoc import EcocLearner, two_sides
 from ..._models.fitting import with_rows
 from ..._models.learner import ClassLearner
 from ..shared.model_classes import Classifier, LearnedModel
-from ..shared.model_options import ModelOptions, lacking, speed_only
+from ..shared.model_options import PARALLEL, ModelOptions, lacking
 from ..shared.model_setup import setting
 from ..shared.model_template import Template
 from ..shared.options import Option
@@ -66,7 +66,8 @@ class ClassificationECOC(Classifier):
             "FitPosterior", "for posteriors, use fitcdiscr or scikit-learn's CalibratedClassifierCV", False
         ),
         lacking("Verbose", "", 0),
-        speed_only("Options"),
+        lacking("ObservationsIn", "transpose X", "rows"),
+        PARALLEL,
     )
     CodingName = setting("Coding")
 
@@ -75,11 +76,11 @@ class ClassificationECOC(Classifier):
         binary: Any = _template(options["Learners"], dialect)._recipe.learner
         return EcocLearner(binary, options["Coding"] == "onevsall")
 
-    def _third_output(self, X: Floats, scores: Floats) -> Floats:
+    def _later_outputs(self, X: Floats, codes: Ints, scores: Floats) -> tuple[Floats]:
         """Each learner's score for its class 1."""
         rows, kept = self._fit._readable(X)
         values: Floats = self._trained.values(rows)
-        return values if kept is None else with_rows(values, kept, float("nan"))
+        return (values if kept is None else with_rows(values, kept, float("nan")),)
 
     @property
     def CodingMatrix(self) -> Ints:
@@ -133,7 +134,7 @@ def fitcecoc(
     >>> round(resubEdge(fitcecoc(d.meas, d.species, "Learners", templateSVM("Standardize", True))), 4)
     0.744
     """
-    return ClassificationECOC._from_call(X, Y, pairs, keywords, dialect, nargout, rng)
+    return ClassificationECOC._from_call("fitcecoc", X, Y, pairs, keywords, dialect, nargout, rng)
 
 
 @public

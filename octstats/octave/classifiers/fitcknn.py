@@ -10,11 +10,11 @@ from ..._core.pickling import exported
 from ..._core.scalars import count, one_of, positive
 from ..._core.streams import Seed
 from ..._models.knn import NearestNeighbours
-from ..shared.model_classes import Classifier
 from ..shared.model_options import ModelOptions, lacking, speed_only, switch_option, word_or_function
 from ..shared.model_setup import setting
 from ..shared.model_template import Template
 from ..shared.options import Option
+from ._resettable import Resettable
 
 _DISTANCES = (
     "euclidean", "seuclidean", "mahalanobis", "cityblock", "chebychev", "minkowski", "cosine", "correlation",
@@ -24,9 +24,17 @@ _DIVIDE = "transform the columns of X, and use the 'euclidean' distance"
 
 
 @exported
-class ClassificationKNN(Classifier):
+class ClassificationKNN(Resettable):
     """What `fitcknn` gives."""
 
+    _settable = (
+        *Resettable._settable,
+        "NumNeighbors",
+        "Distance",
+        "DistanceWeight",
+        "BreakTies",
+        "IncludeTies",
+    )
     _options = ModelOptions(
         Option("NumNeighbors", count, 1),
         switch_option("Standardize"),
@@ -116,6 +124,8 @@ def fitcknn(
     Returns
     -------
     ClassificationKNN
+        Setting its ``Prior``, ``Cost``, ``NumNeighbors``, ``Distance``, ``DistanceWeight``, ``BreakTies`` or
+        ``IncludeTies`` fits it again.
 
     Examples
     --------
@@ -124,7 +134,7 @@ def fitcknn(
     >>> round(resubLoss(fitcknn(d.meas, d.species, "NumNeighbors", 4)), 4)
     0.04
     """
-    return ClassificationKNN._from_call(X, Y, pairs, keywords, dialect, nargout, rng)
+    return ClassificationKNN._from_call("fitcknn", X, Y, pairs, keywords, dialect, nargout, rng)
 
 
 @public

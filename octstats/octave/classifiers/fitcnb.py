@@ -13,10 +13,10 @@ from ..._core.scalars import one_of
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.naive_bayes import Frequencies, NaiveBayes
-from ..shared.model_classes import Classifier
 from ..shared.model_options import ModelOptions, lacking
 from ..shared.model_template import Template
 from ..shared.options import Option
+from ._resettable import Resettable
 
 _DISTRIBUTION = one_of("normal", "mvmn", "kernel")
 
@@ -28,7 +28,7 @@ def _distributions(value: Any, name: str) -> str | tuple[str, ...]:
 
 
 @exported
-class ClassificationNaiveBayes(Classifier):
+class ClassificationNaiveBayes(Resettable):
     """What `fitcnb` gives."""
 
     _options = ModelOptions(
@@ -101,6 +101,7 @@ def fitcnb(
     Returns
     -------
     ClassificationNaiveBayes
+        Setting its ``Prior`` or ``Cost`` fits it again.
 
     Examples
     --------
@@ -109,7 +110,7 @@ def fitcnb(
     >>> fitcnb(d.meas, d.species).DistributionParameters[0, 0].round(4)
     array([5.006 , 0.3525])
     """
-    return ClassificationNaiveBayes._from_call(X, Y, pairs, keywords, dialect, nargout, rng)
+    return ClassificationNaiveBayes._from_call("fitcnb", X, Y, pairs, keywords, dialect, nargout, rng)
 
 
 @public

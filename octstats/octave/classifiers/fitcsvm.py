@@ -26,6 +26,7 @@ from ..shared.options import Option
 
 _AUTO = one_of("auto")
 _DEFAULT_ORDER = 3
+_DEFAULT_ITERATIONS = 1e6
 _TO_THE_END = "the solver always runs until it converges"
 
 
@@ -36,10 +37,17 @@ def _kernel_scale(value: object, name: str) -> float | str:
     return scale
 
 
+def _no_early_stop(value: object, name: str) -> None:
+    """Scripts raise the limit so that the original converges."""
+    if positive(value, name) < _DEFAULT_ITERATIONS:
+        raise BadValue(f"an {name} below {_DEFAULT_ITERATIONS:,.0f} is not available; {_TO_THE_END}")
+
+
 @exported
 class ClassificationSVM(Classifier):
     """What `fitcsvm` gives. A categorical predictor has a column for each of its levels."""
 
+    _most_outputs = 2
     _options = ModelOptions(
         Option("KernelFunction", one_of("linear", "gaussian", "rbf", "polynomial"), "linear"),
         Option("PolynomialOrder", count),
@@ -54,8 +62,9 @@ class ClassificationSVM(Classifier):
         lacking("Verbose", "", 0),
         *(
             lacking(name, _TO_THE_END)
-            for name in ("Alpha", "IterationLimit", "DeltaGradientTolerance", "GapTolerance", "KKTTolerance")
+            for name in ("Alpha", "DeltaGradientTolerance", "GapTolerance", "KKTTolerance")
         ),
+        Option("IterationLimit", _no_early_stop, listed=False),
         *map(speed_only, ("CacheSize", "ShrinkagePeriod", "SaveSupportVectors")),
     )
 
@@ -185,7 +194,7 @@ def fitcsvm(
     >>> round(model.Bias, 4), len(model.SupportVectors)
     (-14.4149, 24)
     """
-    return ClassificationSVM._from_call(X, Y, pairs, keywords, dialect, nargout, rng)
+    return ClassificationSVM._from_call("fitcsvm", X, Y, pairs, keywords, dialect, nargout, rng)
 
 
 @public

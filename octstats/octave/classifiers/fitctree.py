@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._arrays import Array, Floats
+from ..._arrays import Array, Floats, Ints
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import public
 from ..._core.labels import level_text
@@ -21,7 +21,7 @@ from ..shared.model_functions import checked_model
 from ..shared.model_options import ModelOptions, lacking
 from ..shared.model_setup import read_only
 from ..shared.model_template import Template
-from ..shared.options import Option
+from ..shared.options import Option, output_count
 from ._methods import EitherKind
 from ._tree_models import TREE_OPTIONS, TreeModel, read_limits
 
@@ -33,6 +33,7 @@ _WANTED = "what fitctree or fitrtree gives"
 class ClassificationTree(TreeModel, Classifier):
     """What `fitctree` gives. Nodes go level by level, and are numbered from 1."""
 
+    _most_outputs = 4
     _options = ModelOptions(
         *TREE_OPTIONS,
         Option("SplitCriterion", one_of("gdi", "deviance"), "gdi"),
@@ -45,6 +46,9 @@ class ClassificationTree(TreeModel, Classifier):
     def _learner_from(cls, options: Mapping[str, Any], dialect: Dialect) -> ClassTreeLearner:
         by_deviance = options["SplitCriterion"] == "deviance"
         return ClassTreeLearner(read_limits(options), options["MergeLeaves"], by_deviance)
+
+    def _later_outputs(self, X: Floats, codes: Ints, scores: Floats) -> tuple[Ints, Ints]:
+        return self._reached(X), self._setup.source.shaped(codes + 1)
 
     @property
     def ClassProbability(self) -> Floats:
@@ -75,6 +79,10 @@ class RegressionTree(TreeModel, Regressor):
     @classmethod
     def _learner_from(cls, options: Mapping[str, Any], dialect: Dialect) -> ResponseTreeLearner:
         return ResponseTreeLearner(read_limits(options))
+
+    def _predictions(self, X: Floats, nargout: int) -> Any:
+        responses = super()._predictions(X, 1)
+        return responses if output_count(nargout, 2) == 1 else (responses, self._reached(X))
 
     @property
     def NodeMean(self) -> Floats:
@@ -132,7 +140,7 @@ def fitctree(
     >>> fitctree(d.meas, d.species).NodeSize.tolist()
     [150, 50, 100, 54, 46, 48, 6, 47, 1]
     """
-    return ClassificationTree._from_call(X, Y, pairs, keywords, dialect, nargout, rng)
+    return ClassificationTree._from_call("fitctree", X, Y, pairs, keywords, dialect, nargout, rng)
 
 
 @public
@@ -168,7 +176,7 @@ def fitrtree(
     >>> fitrtree(d.Weight, d.MPG, "MaxNumSplits", 1).NodeMean.round(4).tolist()
     [23.7181, 28.7931, 15.5417]
     """
-    return RegressionTree._from_call(X, Y, pairs, keywords, dialect, nargout, rng)
+    return RegressionTree._from_call("fitrtree", X, Y, pairs, keywords, dialect, nargout, rng)
 
 
 @public

@@ -18,7 +18,7 @@ from ..._models.learner import cheapest
 from ..._models.trees.forest import ClassForestLearner, ResponseForestLearner
 from ..shared.model_classes import Classifier, LearnedModel, Regressor
 from ..shared.model_functions import checked_model
-from ..shared.model_options import ModelOptions, lacking, speed_only, switch_option
+from ..shared.model_options import PARALLEL, ModelOptions, lacking, speed_only, switch_option
 from ..shared.model_setup import setting
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ._methods import METHOD, EitherKind
@@ -36,14 +36,18 @@ _OPTIONS = (
     switch_option("OOBPrediction"),
     # Its name in older scripts, which is no unique beginning.
     speed_only("OOBPred"),
-    lacking("OOBPredictorImportance", "use scikit-learn's permutation_importance, or relieff", "off"),
+    lacking("NVarToSample", "write 'NumPredictorsToSample'"),
+    *(
+        lacking(name, "use scikit-learn's permutation_importance, or relieff", "off")
+        for name in ("OOBPredictorImportance", "OOBVarImp")
+    ),
     lacking("InBagFraction", _OWN_FOREST, 1),
     lacking("SampleWithReplacement", _OWN_FOREST, "on"),
     lacking("MaxNumSplits", "limit the trees with MinLeafSize"),
     lacking("Surrogate", "rows with NaN go the way that suits each split", "off"),
     lacking("PredictorSelection", "every split of the sampled columns is tried", "allsplits"),
     lacking("NumPrint", "", 0),
-    speed_only("Options"),
+    PARALLEL,
 )
 _OOB_ERROR = OptionTable(Option("Mode", one_of("cumulative", "individual", "ensemble"), "cumulative"))
 _WANTED = "what TreeBagger gives"
@@ -109,6 +113,7 @@ class Forest(LearnedModel):
 class ClassificationForest(Forest, Classifier):
     """What `TreeBagger` gives by default."""
 
+    _most_outputs = 2
     _options = ModelOptions(*_OPTIONS, Option("MinLeafSize", count, 1))
 
     @classmethod
@@ -193,9 +198,8 @@ def TreeBagger(
     ClassificationForest or RegressionForest
     """
     kind = _BY_METHOD.chosen(pairs, keywords, dialect)
-    return kind._from_call(
-        X, Y, (*pairs, "NumTrees", count(NumTrees, "NumTrees")), keywords, dialect, nargout, rng
-    )
+    pairs = (*pairs, "NumTrees", count(NumTrees, "NumTrees"))
+    return kind._from_call("TreeBagger", X, Y, pairs, keywords, dialect, nargout, rng)
 
 
 @public

@@ -1,12 +1,14 @@
-"""The base of every fitted model, and the functions that call a model's methods."""
+"""The base of every fitted model."""
 
+import copy
 from abc import ABC, abstractmethod
-from typing import Any, NoReturn
+from typing import Any, Self
 
 import numpy as np
 
 from ..._core.errors import BadType, public, shown
 from ..._core.struct_text import number_text
+from .options import output_count
 from .tables import html_table
 
 _MOST_LISTED = 10
@@ -30,7 +32,7 @@ class Described:
         rows = [(name, _text(value)) for name, value in self._described().items()]
         return html_table(self._title, ("Property", "Value"), rows)
 
-    def __setattr__(self, name: str, value: object) -> NoReturn:
+    def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(
             f"{type(self).__name__}: it is read-only; give {name} as an option, and fit again"
         )
@@ -52,6 +54,12 @@ class Model(Described, ABC):
 
     @abstractmethod
     def predict(self, X: Any, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any: ...
+
+    @public
+    def compact(self, *, nargout: int = 1) -> Self:
+        """A copy. See `octstats.compact`."""
+        output_count(nargout)
+        return copy.copy(self)
 
     @public
     def loss(self, X: Any, Y: Any = None, *pairs: Any, nargout: int = 1, **keywords: Any) -> float:

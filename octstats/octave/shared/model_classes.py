@@ -2,15 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..._arrays import Floats, Ints
+from ..._arrays import Array, Floats, Ints
 from ..._core.dialect import Dialect
-from ..._core.errors import BadType, BadValue, public, shown
+from ..._core.errors import BadType, public, shown, warn
 from ..._core.labels import MISSING
 from ..._core.pickling import exported
 from ..._core.streams import Seed
@@ -23,13 +22,13 @@ from ..._random.generators import Uniforms
 from .model import Model
 from .model_data import read_rows, read_training, response_and_pairs
 from .model_judging import CLASS_LOSS, RESPONSE_LOSS, Decisions, Estimates, LossFun, warn_if_unscored
-from .model_options import PARTITION_OPTIONS, ModelOptions
+from .model_options import PARALLEL, PARTITION_OPTIONS, ModelOptions
 from .model_partitioned import ClassificationPartitionedModel, RegressionPartitionedModel, chosen_partition
 from .model_setup import OnClasses, OnRows, Setup
 from .options import Option, OptionTable, output_count, outputs
 
 _WEIGHTS = Option("Weights")
-_CROSSVAL, _EDGE = OptionTable(*PARTITION_OPTIONS), OptionTable(_WEIGHTS)
+_CROSSVAL, _EDGE = OptionTable(*PARTITION_OPTIONS, PARALLEL), OptionTable(_WEIGHTS)
 _CLASS_LOSS, _RESUB_CLASS_LOSS = OptionTable(CLASS_LOSS, _WEIGHTS), OptionTable(CLASS_LOSS)
 _RESPONSE_LOSS, _RESUB_RESPONSE_LOSS = OptionTable(RESPONSE_LOSS, _WEIGHTS), OptionTable(RESPONSE_LOSS)
 
@@ -59,6 +58,7 @@ class LearnedModel(OnRows, Model):
     @classmethod
     def _from_call(
         cls,
+        caller: str,
         X: Any,
         Y: Any,
         pairs: Sequence[Any],
@@ -71,10 +71,15 @@ class LearnedModel(OnRows, Model):
         output_count(nargout)
         options = cls._options.for_fit.parse(pairs, keywords, dialect)
         recipe = cls._recipe_from(options, dialect)
-        setup = Setup(recipe, cls._options.settings(options), *read_training(X, Y, options, recipe))
+        setup = Setup(recipe, cls._options.settings(options), *read_training(caller, X, Y, options, recipe))
         if (pairs or keywords) and (chosen_partition(options) or options["CrossVal"]):
             return cls._partitioned(cls, setup, options, rng)
-        return cls._made(setup, cls._fitted(recipe.learner, setup.whole, dialect.uniforms(rng)))
+        return cls._fitted_to(setup, rng)
+
+    @classmethod
+    def _fitted_to(cls, setup: Setup, rng: Seed) -> Self:
+        recipe = setup.recipe
+        return cls._made(setup, cls._fitted(recipe.learner, setup.whole, recipe.dialect.uniforms(rng)))
 
     @classmethod
     def _made(cls, setup: Setup, fit: Classification | Estimation | None) -> Self:
@@ -99,11 +104,6 @@ class LearnedModel(OnRows, Model):
                 f"this {type(self).__name__} has one class or no predictor, so no parameters"
             )
         return self._fit.fit
-
-    def _parsed(
-        self, table: OptionTable, pairs: Sequence[Any], keywords: Mapping[str, Any]
-    ) -> dict[str, Any]:
-        return table.parse(pairs, keywords, self._setup.recipe.dialect)
 
     def _new_predictors(self, X: Any, pairs: Sequence[Any], keywords: Mapping[str, Any]) -> Floats:
         if pairs or keywords:
@@ -130,9 +130,8 @@ class LearnedModel(OnRows, Model):
     def crossval(self, *pairs: Any, rng: Seed = None, nargout: int = 1, **keywords: Any) -> Any:
         """Fit each training set of a partition afresh. See `octstats.kfoldLoss`."""
         output_count(nargout)
-        setup = self._setup
-        setup = replace(setup, source=replace(setup.source, used=setup.used), whole=self._data, fold=None)
-        return self._partitioned(type(self), setup, self._parsed(_CROSSVAL, pairs, keywords), rng)
+        options = self._parsed(_CROSSVAL, pairs, keywords)
+        return self._partitioned(type(self), self._setup.unfolded(), options, rng)
 
 
 @exported
@@ -169,18 +168,15 @@ class Classifier(OnClasses, LearnedModel):
 
     _partitioned = ClassificationPartitionedModel
     _fitted = staticmethod(fit_classes)
+    _most_outputs: ClassVar[int] = 3
 
     def _by_class(self, values: Floats) -> Floats:
         """A row for each class that the learner saw, with NaN for any other."""
         return with_rows(values, self._fit.prior > 0, np.nan)
 
-    def _third_output(self, X: Floats, scores: Floats) -> Floats:
-        """Of predict: the expected cost of each answer."""
-        if not self._learner.gives_posteriors:
-            raise BadValue(
-                f"nargout must be at most 2, since the scores of a {self._title} are no posteriors"
-            )
-        return scores @ self.Cost
+    def _later_outputs(self, X: Floats, codes: Ints, scores: Floats) -> tuple[Array, ...]:
+        """Of predict, after the labels and the scores: the expected cost of each answer."""
+        return (scores @ self.Cost,)
 
     def _decided(self, caller: str, X: Floats, needs_scores: bool) -> tuple[Ints, Floats]:
         codes, scores = self._fit.decide(X, needs_scores)
@@ -188,14 +184,20 @@ class Classifier(OnClasses, LearnedModel):
         return codes, scores
 
     def _predictions(self, caller: str, X: Floats, nargout: int) -> Any:
-        wanted = output_count(nargout, 3)
+        wanted = output_count(nargout, self._most_outputs)
         codes, scores = self._decided(caller, X, wanted > 1)
-        return outputs(wanted, self._labels(codes), scores, wanted == 3 and self._third_output(X, scores))
+        later = self._later_outputs(X, codes, scores) if wanted > 2 else ()
+        return outputs(wanted, self._labels(codes), scores, *later)
 
     def _judged(self, caller: str, rows: Training, needs_scores: bool = True) -> Decisions:
         """The rows that have a label, weighted so that each class has its prior."""
         if np.count_nonzero(missing := rows.y == MISSING):
             rows = rows.among((~missing).nonzero()[0])
+        if self._fit.present is not None and (unseen := self._data.totals[rows.y] == 0).any():
+            warn(
+                f"{caller}: the class {rows.class_name(rows.y[unseen.argmax()])} had no training row, so its "
+                "prior is 0 and its rows have no weight; to count their errors, compare predict with Y"
+            )
         weights = balanced(rows.y, rows.weights, self._fit.prior)
         answers = self._decided(caller, rows.X, needs_scores)
         return Decisions(rows.y, weights, *answers, rows.cost, self._learner.gives_posteriors)
@@ -260,6 +262,10 @@ class Regressor(LearnedModel):
     _partitioned = RegressionPartitionedModel
     _fitted = staticmethod(fit_responses)
 
+    def _predictions(self, X: Floats, nargout: int) -> Any:
+        output_count(nargout)
+        return self._setup.source.shaped(self._fit.predict(X))
+
     def _judged(self, rows: Training) -> Estimates:
         rows = rows.among((~np.isnan(rows.y)).nonzero()[0])
         weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
@@ -268,8 +274,7 @@ class Regressor(LearnedModel):
     @public
     def predict(self, X: Any, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
         """The response of new rows. See `octstats.predict`."""
-        output_count(nargout)
-        return self._setup.source.shaped(self._fit.predict(self._new_predictors(X, pairs, keywords)))
+        return self._predictions(self._new_predictors(X, pairs, keywords), nargout)
 
     @public
     def loss(self, X: Any, Y: Any = None, *pairs: Any, nargout: int = 1, **keywords: Any) -> float:
@@ -281,8 +286,7 @@ class Regressor(LearnedModel):
     @public
     def resubPredict(self, *, nargout: int = 1) -> Any:
         """`predict` on the training rows."""
-        output_count(nargout)
-        return self._setup.source.shaped(self._fit.predict(self._data.X))
+        return self._predictions(self._data.X, nargout)
 
     @public
     def resubLoss(self, *pairs: Any, nargout: int = 1, **keywords: Any) -> float:

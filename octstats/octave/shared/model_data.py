@@ -17,7 +17,7 @@ from ..._core.data import (
     is_column,
     is_pandas,
 )
-from ..._core.errors import BadType, BadValue, shown
+from ..._core.errors import BadType, BadValue, shown, warn
 from ..._core.frames import check_aligned, column_names
 from ..._core.labels import MISSING, Labels, encode
 from ..._core.pickling import stored
@@ -79,18 +79,20 @@ class Source:
         return sys.modules["pandas"].Categorical.from_codes(places[codes], dtype=self.categories)
 
 
-def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) -> tuple[Source, Training]:
+def read_training(
+    caller: str, X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe
+) -> tuple[Source, Training]:
     """The forms (X, Y), (tbl, Y), (tbl, 'Response') and (tbl, 'Y ~ a + b')."""
     as_column = is_column(Y)
     Y = Y.iloc[:, 0] if as_column and is_table(Y) else Y
-    X, Y, weights = _separated(X, Y, options["Weights"])
+    X, Y, weights = _separated(caller, X, Y, options["Weights"])
     X, names = _named(table_or_matrix(X, "X"), options["PredictorNames"])
     categorical = column_places(options["CategoricalPredictors"], X, names, "CategoricalPredictors")
     variables, coded = read_variables(X, "X", names, categorical)
     y: Array
     classes = None
     if isinstance(recipe.learner, ClassLearner):
-        y, classes = _read_classes(Y, recipe.classes)
+        y, classes = _read_classes(caller, Y, recipe.classes)
     else:
         y = read_response(Y)
     _check_rows(coded, y, "Y")
@@ -112,29 +114,42 @@ def read_training(X: Any, Y: Any, options: Mapping[str, Any], recipe: Recipe) ->
         raise BadValue("no row is left, once those with missing values, no weight or another class are out")
     data = Training(coded, y, weights, levels=level_counts(variables), names=variables.names)
     if classes is not None:
-        data = _with_classes(data, classes, recipe)
+        data = with_classes(data, classes, recipe)
     own_name = Y.name if is_pandas(Y) and Y.ndim == 1 else None
     response = options["ResponseName"] or ("Y" if own_name is None else str(own_name))
-    categories = Y.dtype if classes is not None and is_categorical(Y) else None
+    categories = Y.dtype if classes is not None and is_categorical(Y) and not as_column else None
     table = X.copy() if is_table(X) else None
     return Source(variables, table, used, response, as_column, categories), data
 
 
-def _separated(X: Any, Y: Any, weights: Any) -> tuple[Any, Any, Any]:
+def _separated(caller: str, X: Any, Y: Any, weights: Any) -> tuple[Any, Any, Any]:
     """The response and the weights may each name a column of a table."""
     if is_table(X):
         if isinstance(weights, str):
             X, weights = split_table(X, weights)
         if isinstance(Y, str):
             X, Y = split_table(X, Y)
-        elif is_pandas(Y) and Y.ndim == 1 and Y.name in X.columns and Y.equals(X[Y.name]):
-            # As in fitctree(tbl, tbl.Species): the response must not predict itself.
-            X = X.drop(columns=Y.name)
+        elif is_pandas(Y) and Y.ndim == 1 and Y.name in X.columns:
+            X = _without_response(caller, X, Y)
     elif isinstance(Y, str):
         raise BadType(f"Y must be the response, not {shown(Y)}; a name or a formula needs a table before it")
     check_not_swapped(X, Y, "(X, Y)")
     check_aligned(X=X, Y=Y, Weights=weights)
     return X, Y, weights
+
+
+def _without_response(caller: str, table: Any, Y: Any) -> Any:
+    """As in fitctree(tbl, tbl.Species), or a conversion of that column: it must not predict itself."""
+    check_distinct(variable_names(table))
+    given, own = (part.to_numpy(object, na_value=None).tolist() for part in (Y, table[Y.name]))
+    if given == own:
+        return table.drop(columns=Y.name)
+    if isinstance(Y.name, str):
+        warn(
+            f"{caller}: Y has the name of the predictor {shown(Y.name)}, but other values; if Y was made "
+            "from that column, drop it from the table, and otherwise rename Y"
+        )
+    return table
 
 
 def texts(value: Any, name: str) -> list[str]:
@@ -176,18 +191,23 @@ def column_places(value: Any, X: Any, names: list[str], option: str) -> Sequence
     return list(column_mask(value, option, 1, len(names), labels).nonzero()[0].tolist())
 
 
-def _read_classes(Y: Any, listed: Array | None) -> tuple[Ints, Array]:
+def _read_classes(caller: str, Y: Any, listed: Array | None) -> tuple[Ints, Array]:
     labels = encode(Y, "Y")
     if listed is not None:
         codes = in_classes(labels, listed, "Y and ClassNames")
         # Labels come back in the type of Y, although [0, 1] may list its bools.
         places = Labels(np.arange(len(listed)), listed).codes_in(labels.levels)
+        if MISSING in places and (others := codes < np.minimum(labels.codes, 0)).any():
+            warn(
+                f"{caller}: ClassNames has {shown(listed[places.argmin()])}, which Y lacks, and leaves out "
+                f"the rows of {shown(labels.levels[labels.codes[others.argmax()]])}; check the spelling"
+            )
         return codes, listed if MISSING in places else labels.levels[places]
     check_discrete(labels, "Y")
     return labels.codes, labels.levels
 
 
-def _with_classes(data: Training, classes: Array, recipe: Recipe) -> Training:
+def with_classes(data: Training, classes: Array, recipe: Recipe) -> Training:
     prior, cost = read_prior(recipe.prior, classes, "Prior"), read_cost(recipe.cost, classes)
     data = Training(data.X, data.y, data.weights, classes, prior, cost, data.levels, data.names)
     if (present := np.count_nonzero(data.prior)) < 2:

@@ -9,7 +9,8 @@ from .model import Described, Model
 from .model_classes import Classifier, LearnedModel
 from .model_partitioned import ClassificationPartitionedModel, PartitionedModel
 
-M = TypeVar("M")
+T = TypeVar("T")
+M = TypeVar("M", bound=Model)
 
 _WANTED: dict[type, str] = {
     Model: "a fitted model",
@@ -20,7 +21,7 @@ _WANTED: dict[type, str] = {
 }
 
 
-def checked_model(model: M, kind: type[Described], wanted: str | None = None) -> M:
+def checked_model(model: T, kind: type[Described], wanted: str | None = None) -> T:
     if isinstance(model, kind):
         return model
     given = f"a {type(model).__name__}" if isinstance(model, Described) else shown(model)
@@ -44,7 +45,8 @@ def predict(model: Model, X: Any, *pairs: Any, nargout: int = 1, **keywords: Any
     nargout : int
         A classifier gives ``[label, score, cost]``: the class of least expected cost (the first of equals),
         in the type that the labels came in; a score for each class; and each answer's expected cost. A row
-        that cannot be scored gets NaN scores and the class of highest prior, with a warning.
+        that cannot be scored gets NaN scores and the class of highest prior, with a warning. Trees give
+        ``[label, score, node, class number]`` or ``[response, node]``, from 1. SVMs and forests have no cost.
 
     Examples
     --------
@@ -87,6 +89,12 @@ def loss(model: Model, X: Any, Y: Any = None, *pairs: Any, nargout: int = 1, **k
 
 
 @public
+def compact(model: M, *, nargout: int = 1) -> M:
+    """A copy of a model. Unlike the original's, it keeps the training rows, and so does its pickle."""
+    return checked_model(model, Model).compact(nargout=nargout)
+
+
+@public
 def margin(model: Classifier, X: Any, Y: Any = None, *, nargout: int = 1) -> Floats:
     """For each row, the score of its true class less the best other. ``X`` and ``Y`` are as for `loss`."""
     return checked_model(model, Classifier).margin(X, Y, nargout=nargout)
@@ -123,12 +131,13 @@ def resubEdge(model: Classifier, *, nargout: int = 1) -> float:
 
 
 @public
-def kfoldPredict(model: PartitionedModel, *, nargout: int = 1) -> Any:
+def kfoldPredict(model: PartitionedModel, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
     """`predict` for each row of ``model.X``, by the model that did not see it.
 
-    A row that no set tests, as in a holdout, gets NaN scores and a missing label.
+    A row that no set tests, as in a holdout, gets NaN scores and a missing label. ``Options`` is as
+    for `kfoldLoss`.
     """
-    return checked_model(model, PartitionedModel).kfoldPredict(nargout=nargout)
+    return checked_model(model, PartitionedModel).kfoldPredict(*pairs, nargout=nargout, **keywords)
 
 
 @public
@@ -148,6 +157,8 @@ def kfoldLoss(model: PartitionedModel, *pairs: Any, nargout: int = 1, **keywords
         The second gives each set's loss.
     Folds : vector
         The sets that count, from 1.
+    Options
+        Accepted, here and by ``crossval(model)``, and changes no result.
 
     Examples
     --------

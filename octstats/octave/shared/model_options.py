@@ -67,6 +67,7 @@ def _dropped(value: object, name: str) -> None:
     return None
 
 
+PARALLEL = speed_only("Options")
 PARTITION_OPTIONS = (
     Option("KFold", fold_count),
     Option("Holdout", holdout_amount),

@@ -22,14 +22,14 @@ from ..._core.streams import Seed
 from ..._random.generators import Uniforms
 from ..cvpartition import cvpartition, unwrapped, wrapped
 from .model_judging import CLASS_LOSS, RESPONSE_LOSS, Decisions, Estimates, warn_if_unscored
-from .model_options import PARTITION_OPTIONS
+from .model_options import PARALLEL, PARTITION_OPTIONS
 from .model_setup import OnClasses, OnRows, Setup
 from .options import Option, OptionTable, from_one, output_count, outputs
 from .partition_arguments import at_most_one, read_scheme
 
 _KINDS: dict[str, Kind] = {"KFold": "kfold", "Holdout": "holdout", "Leaveout": "leaveout"}
-_POOLING = (Option("Mode", one_of("average", "individual"), "average"), Option("Folds"))
-_EDGE = OptionTable(*_POOLING)
+_POOLING = (Option("Mode", one_of("average", "individual"), "average"), Option("Folds"), PARALLEL)
+_EDGE, _PREDICT = OptionTable(*_POOLING), OptionTable(PARALLEL)
 _CLASS_LOSS, _RESPONSE_LOSS = OptionTable(CLASS_LOSS, *_POOLING), OptionTable(RESPONSE_LOSS, *_POOLING)
 
 
@@ -82,7 +82,7 @@ class PartitionedModel(OnRows):
     def _answer(fit: Any, X: Floats) -> Any: ...
 
     @abstractmethod
-    def kfoldPredict(self, *, nargout: int = 1) -> Any: ...
+    def kfoldPredict(self, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any: ...
 
     @abstractmethod
     def kfoldLoss(self, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any: ...
@@ -156,8 +156,9 @@ class ClassificationPartitionedModel(OnClasses, PartitionedModel):
         return Decisions(data.y, data.W, *answers, data.cost, self.Trained[0]._learner.gives_posteriors)
 
     @public
-    def kfoldPredict(self, *, nargout: int = 1) -> Any:
+    def kfoldPredict(self, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
         """``[label, score, cost]`` of each row, by the model that did not see it."""
+        self._parsed(_PREDICT, pairs, keywords)
         judged = self._judged("kfoldPredict")
         wanted = output_count(nargout, 3 if judged.are_posteriors else 2)
         classes = self.ClassNames
@@ -171,7 +172,7 @@ class ClassificationPartitionedModel(OnClasses, PartitionedModel):
     def kfoldLoss(self, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
         """The loss on the rows that were held out. See `octstats.kfoldLoss`."""
         output_count(nargout)
-        options = _CLASS_LOSS.parse(pairs, keywords, self._setup.recipe.dialect)
+        options = self._parsed(_CLASS_LOSS, pairs, keywords)
         fun = options["LossFun"] or "classiferror"
         return self._pooled(self._judged("kfoldLoss"), lambda rows: rows.loss(fun), options)
 
@@ -185,7 +186,7 @@ class ClassificationPartitionedModel(OnClasses, PartitionedModel):
     def kfoldEdge(self, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
         """The weighted mean of those margins. See `octstats.kfoldEdge`."""
         output_count(nargout)
-        options = _EDGE.parse(pairs, keywords, self._setup.recipe.dialect)
+        options = self._parsed(_EDGE, pairs, keywords)
         return self._pooled(self._judged("kfoldEdge"), Decisions.edge, options)
 
 
@@ -198,15 +199,16 @@ class RegressionPartitionedModel(PartitionedModel):
         return fit.predict(X)
 
     @public
-    def kfoldPredict(self, *, nargout: int = 1) -> Any:
+    def kfoldPredict(self, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
         """The response of each row, by the model that did not see it."""
         output_count(nargout)
+        self._parsed(_PREDICT, pairs, keywords)
         return self._setup.source.shaped(self._gathered(self._answers, np.nan))
 
     @public
     def kfoldLoss(self, *pairs: Any, nargout: int = 1, **keywords: Any) -> Any:
         """The mean squared error on the rows that were held out. See `octstats.kfoldLoss`."""
         output_count(nargout)
-        options = _RESPONSE_LOSS.parse(pairs, keywords, self._setup.recipe.dialect)
+        options = self._parsed(_RESPONSE_LOSS, pairs, keywords)
         judged = Estimates(self._data.y, self._data.W, self._gathered(self._answers, np.nan))
         return self._pooled(judged, lambda rows: rows.loss(options["LossFun"]), options)

@@ -1,5 +1,6 @@
 """A model just before it is fitted, and the properties that follow from that alone."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from ..._arrays import Array, Floats, Mask
+from ..._core.errors import BadValue
 from ..._core.partition import Partition
 from ..._core.pickling import stored
 from ..._models.recipe import HasRecipe, Recipe
 from ..._models.training import Training
 from .model import Described
 from .model_data import Source
+from .options import OptionTable
 
 
 @stored
@@ -33,6 +36,10 @@ class Setup:
         if self.recipe.dialect.folds_keep_priors and len(part.classes):
             return replace(part, given_prior=self.whole.prior)
         return part
+
+    def unfolded(self) -> "Setup":
+        """As if a fold's training rows had been all the data."""
+        return replace(self, source=replace(self.source, used=self.used), whole=self.cut(), fold=None)
 
     @property
     def used(self) -> Mask:
@@ -64,7 +71,17 @@ class OnRows(Described, HasRecipe):
         return self._setup.cut()
 
     def _as_recipe(self) -> Recipe:
-        return self._setup.recipe
+        if self._setup.whole.weights is not None:
+            raise BadValue(
+                "the model's Weights belong to its own rows, so fit it without them, or use a template"
+            )
+        factors = tuple(self.PredictorNames[number - 1] for number in self.CategoricalPredictors)
+        return replace(self._setup.recipe, factors=factors)
+
+    def _parsed(
+        self, table: OptionTable, pairs: Sequence[Any], keywords: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        return table.parse(pairs, keywords, self._setup.recipe.dialect)
 
     @property
     def X(self) -> Any:
@@ -144,7 +161,7 @@ class OnClasses(OnRows):
 
     def _as_recipe(self) -> Recipe:
         # By label, so that the same classes in another order keep their priors and costs.
-        recipe, data = self._setup.recipe, self._setup.whole
+        recipe, data = super()._as_recipe(), self._setup.whole
         prior = {"ClassNames": data.classes, "ClassProbs": data.given_prior}
         cost = {"ClassNames": data.classes, "ClassificationCosts": data.cost}
         return replace(

@@ -308,8 +308,8 @@ def test_a_model_is_a_value(iris):
     assert resubLoss(model) == pytest.approx(0.04)
     with pytest.raises(ValueError, match="read-only"):
         model.X[0] = 0
-    with pytest.raises(AttributeError, match="give NumNeighbors as an option"):
-        model.NumNeighbors = 3
+    with pytest.raises(AttributeError, match="give Standardize as an option"):
+        model.Standardize = True
 
 
 def test_printing(iris):
@@ -405,7 +405,7 @@ def test_bad_tables(table):
     assert_refused(
         lambda: fitcdiscr(table, "kind", Weights=weights), ValueError, "fitcdiscr", "different orders"
     )
-    model = octstats.fitcnb(table, table.a > 6)
+    model = octstats.fitcnb(table, table.a.to_numpy() > 6)
     assert_refused(
         lambda: predict(model, table.assign(kind="rose")), ValueError, "predict", "the level 'rose'"
     )

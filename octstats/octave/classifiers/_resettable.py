@@ -1,0 +1,31 @@
+"""Classifiers some of whose options can be set after the fit."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from ..._core.errors import named
+from ..shared.model_classes import Classifier
+from ..shared.model_data import with_classes
+from ..shared.model_setup import Setup
+
+
+class Resettable(Classifier):
+    """Setting such a property fits the model again. A value that is refused leaves it as it was."""
+
+    _settable: ClassVar[tuple[str, ...]] = ("Prior", "Cost")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name not in self._settable:
+            super().__setattr__(name, value)
+        changed = named(type(self).__name__)(self._with_option)(name, value)
+        vars(self).clear()
+        vars(self).update(vars(changed))
+
+    def _with_option(self, name: str, value: object) -> Classifier:
+        setup = self._setup.unfolded()
+        old, data = setup.recipe, setup.whole
+        kept = {"ClassNames": old.classes, "Prior": data.given_prior, "Cost": data.cost}
+        options = self._parsed(self._options.for_template, (), setup.settings | kept | {name: value})
+        recipe = replace(self._recipe_from(options, old.dialect), marks_categories=old.marks_categories)
+        data = with_classes(data, data.classes, recipe)
+        return self._fitted_to(Setup(recipe, self._options.settings(options), setup.source, data), None)
