@@ -1,15 +1,14 @@
 """The fast scorers of classifiers and of deviance: against scikit-learn, and on awkward and real data."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 
 import octstats
-from octstats import criteria, cvpartition, dummyvar, load, sequentialfs
+from octstats import criteria, cvpartition, sequentialfs
+from tests.benchmarks.real_data import real_data
 from tests.benchmarks.timing import CLOCK, ceiling, classes_of, duration, regression_data, seconds, speedup
 
-ARRHYTHMIA = Path(__file__).parents[3] / "shared/data/arrhythmia.csv.gz"
 LINEAR, QUADRATIC = criteria.discriminant(), criteria.discriminant("quadratic")
 KNN, LOGISTIC = criteria.knn(5), criteria.deviance("binomial")
 
@@ -93,31 +92,19 @@ def awkward_data():
         )
 
 
-def real_data():
-    radar, cars = load("ionosphere"), load("carbig")
-    measures = [
-        cars[name] for name in ("Acceleration", "Displacement", "Horsepower", "MPG", "Model_Year", "Weight")
-    ]
-    table = np.column_stack(
-        [*measures, dummyvar(octstats.grp2idx(cars.Cylinders)), dummyvar(octstats.grp2idx(cars.when))]
-    )
-    complete = ~np.isnan(table).any(axis=1)
-    data = [("ionosphere", radar.X, radar.Y == "g"), ("carbig", table[complete], cars.org[complete] == "USA")]
-    if ARRHYTHMIA.exists():
-        table = np.loadtxt(ARRHYTHMIA, delimiter=",")
-        X, y = table[:, :-1][:, ~np.isnan(table[:, :-1]).any(axis=0)], table[:, -1] > 1
-        data.append(("arrhythmia", X, y))
-        start = CLOCK()
-        size = sequentialfs(LOGISTIC, X, y, cv=cvpartition(len(X), "KFold", 10, rng=0)).sum()
-        taken = duration(CLOCK() - start)
-        yield f"| arrhythmia, logistic deviance, to the end at {size} columns | {taken} | | | ends |"
-    for name, X, y in data:
+def on_real_data():
+    for name, X, _, y in real_data():
         for model, criterion in (("logistic deviance", LOGISTIC), ("linear discriminant", LINEAR)):
             yield against_normal_data(f"{name}, {model}, forward to 10", criterion, X, y)
             if name != "arrhythmia":
                 yield against_normal_data(
-                    "the same, 5 steps backward", criterion, X, y, X.shape[1] - 5, "backward"
+                    "the same, 5 steps back", criterion, X, y, X.shape[1] - 5, "backward"
                 )
+        if name == "arrhythmia":
+            start = CLOCK()
+            size = sequentialfs(LOGISTIC, X, y, cv=cvpartition(len(X), "KFold", 10, rng=0)).sum()
+            taken = duration(CLOCK() - start)
+            yield f"| arrhythmia, logistic deviance, to the end at {size} columns | {taken} | | | ends |"
 
 
-TABLES = {"scorers": against_sklearn, "awkward": awkward_data, "real_classes": real_data}
+TABLES = {"scorers": against_sklearn, "awkward": awkward_data, "real_classes": on_real_data}

@@ -151,3 +151,12 @@ def test_a_test_row_far_beyond_a_separated_fit(far):
         contract.assert_same_search(
             criteria.deviance("poisson"), X, y, cv=cv, direction=direction, nfeatures=3
         )
+
+
+def test_a_removal_that_ends_a_dependence_does_not_vouch_for_the_selection():
+    X, y = regression_data(60, 5)
+    # But for the first row, the third column is a copy of the first. The last is a sum of two.
+    X[1:, 2] = X[1:, 0]
+    X[:, 4] = X[:, 0] + X[:, 3]
+    cv, criterion = contract.VALIDATIONS["kfold"](len(X)), criteria.deviance("poisson")
+    contract.assert_same_search(criterion, X, classes_of(y, 5), cv=cv, direction="backward", nfeatures=3)

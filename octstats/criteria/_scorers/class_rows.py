@@ -92,7 +92,7 @@ def count_errors(
     margins = costs.min(axis=1)
     margins -= own
     margins[~is_real] = np.inf
-    wrong = (margins < 0).sum(axis=1)
+    wrong = (margins < 0).sum(axis=1, dtype=np.int32)
 
     # First by the worst class's error: a rival near the row's own cost has about as large a distance.
     worst = errors.max(axis=1)
@@ -100,7 +100,8 @@ def count_errors(
     bounds = np.minimum(own, 1 / SMALLEST_LENGTH)
     bounds -= handicaps.min(axis=1)[:, None] - 1
     bounds *= (2 / (1 - _MOST_ERROR) * worst)[:, None]
-    bounds += 2 / (1 - _MOST_ERROR) * slack.max(axis=1)
+    if slack.any():
+        bounds += 2 / (1 - _MOST_ERROR) * slack.max(axis=1)
     is_clear = np.abs(margins, out=margins) > bounds
     if not is_clear.all():
         sets, rows, moves = (~is_clear & is_sound[:, None]).nonzero()

@@ -41,6 +41,8 @@ class _Sums(NamedTuple):
 
 
 class DiscriminantScorer(FullRankScorer):
+    needs_independent_start = True
+
     def __init__(self, problem: Problem, learner: Gaussian, prior: Floats | None) -> None:
         super().__init__(problem)
         self._learner = replace(learner, prior=prior)

@@ -25,6 +25,9 @@ class FullRankScorer(PoolScorer):
     spare_rows = 1
     """With fewer training rows than columns plus these, the model is no longer that of the kept columns."""
 
+    needs_independent_start = False
+    """Whether it answers NaN even for a removal that would end the dependence."""
+
     @abstractmethod
     def plain_fit(self, X: Floats, rows: Ints) -> Callable[[Floats, Ints], float]:
         """The plain call's fit to X, which holds these rows, as a function for its loss on others."""
@@ -90,12 +93,16 @@ class _Reduction:
         self._dependence = Dependence(self._X, pool.rows, selected)
         self._basis = self._dependence.kept
         self.drops_more = bool((self._basis != (selected if whole is None else whole._basis)).any())
+        self._is_independent: Mask = np.zeros(len(pool.sizes), dtype=bool)
+        """The sets on which the basis is known to be, since the scorer has rated a move from it."""
 
     def fill_in(self, losses: Floats, blocks: Ints, tried_ranks: Ints) -> Ints:
         """Rates the moves that have a NaN, unless just the same columns were tried. Returns the ranks."""
         ranks, waiting = tried_ranks.copy(), np.flatnonzero(np.isnan(losses).any(axis=0))
         if not len(waiting):
             return ranks
+        if not self.drops_more:
+            self._note(blocks, losses)
         rate = self._singles if blocks.shape[1] == 1 else self._blocks
         ranks[waiting], found = rate(blocks[waiting], tried_ranks[waiting])
         losses[:, waiting] = np.where(np.isnan(losses[:, waiting]), found, losses[:, waiting])
@@ -109,10 +116,7 @@ class _Reduction:
         is_refused = (ranks < np.count_nonzero(self._selected) + sign) & self._refuses
         losses = np.tile(np.where(is_refused, np.inf, np.nan), (len(pool.sizes), 1))
         if (is_real := ~keeps_span & ~is_refused & ((ranks != tried_ranks) | self.drops_more)).any():
-            losses[:, is_real] = self._scorer.pool_losses(pool, self._basis, blocks[is_real])
-            if pool.holds_out and is_real.sum() > 1 and np.isnan(losses[:, is_real]).all():
-                # Each set has a dependence of its own, so none could rate the selection either.
-                return ranks, losses
+            losses[:, is_real] = self._rated(blocks[is_real])
         if (is_void := keeps_span & ~is_refused).any():
             losses[:, is_void] = self._unchanged[:, None]
         # One column for another of the same span is the same model, but for test rows that lie outside it.
@@ -124,14 +128,14 @@ class _Reduction:
 
     def _blocks(self, blocks: Ints, tried_ranks: Ints) -> tuple[Ints, Floats]:
         ranks, losses = tried_ranks.copy(), np.full((len(self._pool.sizes), len(blocks)), np.nan)
-        alike = defaultdict(list)
+        alike, voids = defaultdict(list), []
         for place, block in enumerate(blocks):
             kept = Dependence(self._X, self._pool.rows, after := changed(self._selected, block)).kept
             ranks[place], moved = np.count_nonzero(kept), np.flatnonzero(kept != self._basis)
             if self._refuses and (kept != after).any():
                 losses[:, place] = np.inf
             elif not len(moved):
-                losses[:, place] = self._unchanged
+                voids.append(place)
             elif ranks[place] == tried_ranks[place] and not self.drops_more:
                 continue
             elif kept[moved].all() == kept[moved].any():
@@ -140,8 +144,19 @@ class _Reduction:
                 losses[:, place] = self._scorer.selection_losses(self._pool, kept)
         for moves in alike.values():
             places, columns = map(np.array, zip(*moves))
-            losses[:, places] = self._scorer.pool_losses(self._pool, self._basis, columns)
+            losses[:, places] = self._rated(columns)
+        if voids:
+            losses[:, voids] = self._unchanged[:, None]
         return ranks, losses
+
+    def _rated(self, blocks: Ints) -> Floats:
+        losses = self._scorer.pool_losses(self._pool, self._basis, blocks)
+        self._note(blocks, losses)
+        return losses
+
+    def _note(self, blocks: Ints, losses: Floats) -> None:
+        if self._scorer.needs_independent_start or not self._basis[blocks[0, 0]]:
+            self._is_independent |= np.isfinite(losses).any(axis=1)
 
     @cached_property
     def _plain_fit(self) -> Callable[[Floats, Ints], float]:
@@ -152,8 +167,9 @@ class _Reduction:
         """The losses of the basis; NaN for a set on which it may not be independent."""
         pool, whole, given = self._pool, self._whole, None if self._refuses else self._given
         own = slice(None) if whole is None else slice(index := pool.first - whole._pool.first, index + 1)
-        if given is not None and not pool.holds_out:
-            return given[own]
+        if given is not None and (self._is_independent.any() or not pool.holds_out):
+            # A pool's other sets get a reduction of their own.
+            return np.where(self._is_independent | (not pool.holds_out), given[own], np.nan)
         if whole is not None and not self.drops_more:
             return whole._unchanged[own]
         if self._basis.any():

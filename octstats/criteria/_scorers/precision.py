@@ -101,15 +101,24 @@ class Update:
             changes += _by_blocks(scales[..., size:], np.square(self._R))
         return base, self._after_moves(base, changes[:, :, 0])
 
+    def _projected(self, rows: Floats) -> Floats:
+        """x'U for all moves."""
+        size = self.layout.size
+        if not self.adding:
+            return rows @ self._U
+        projections = _by_blocks(rows[..., size:], self._R)
+        if size:
+            projections += rows[..., :size] @ self._U
+        return projections
+
     def distances(self, rows: Floats, means: Floats) -> tuple[Floats, Floats]:
         """Squared, after each move; and the size of what was subtracted. Axes: set, class, row, move."""
         size, rows, means = self.layout.size, rows[:, None], means[:, :, None]
-        gaps = rows[..., :size] - means[..., :size]
-        white = gaps @ self._W
+        white = (rows[..., :size] - means[..., :size]) @ self._W
         base = np.einsum("ijkl,ijkl->ijk", white, white)[..., None]
-        changes: Floats = gaps @ self._U
-        if self.adding:
-            changes += _by_blocks(rows[..., size:] - means[..., size:], self._R)
+        changes, centres = self._projected(rows), self._projected(means)
+        # Classes that share a covariance share the rows' projections.
+        changes = np.subtract(changes, centres, out=changes if changes.shape[1] == centres.shape[1] else None)
         changes *= changes
         subtracted = base * (not self.adding)
         if not self.adding and self.layout.depth > 1:
