@@ -116,6 +116,15 @@ def test_a_class_that_is_only_nearly_flat_gets_no_floor(criterion, digits):
         contract.assert_same_search(criterion, X, y, cv=5, direction=direction, nfeatures=2)
 
 
+@pytest.mark.parametrize("thickness", [2e-5, 4e-5])
+def test_a_variance_near_the_floor_beside_a_flat_class(thickness):
+    X, y = regression_data(600, 2)
+    y = np.arange(len(X)) % 3
+    X[:, 0] = (X[:, 0] > 0) & (y > 0)
+    X[:, 1] *= np.array([1, thickness / 4, thickness])[y]
+    contract.assert_same_search(DISCRIMINANTS[1], X, y, cv=5, nfeatures=2)
+
+
 @pytest.mark.parametrize("direction", ["forward", "backward"])
 @pytest.mark.parametrize("criterion", [*DISCRIMINANTS, criteria.knn(3)], ids=str)
 def test_whole_factors_and_turning_back_stay_fast(criterion, direction):
