@@ -27,6 +27,8 @@ from .pools import Pool
 _BATCH_CELLS = 2**20
 # Columns that lose more than this to the selection are too noisy for two methods to agree on.
 _MOST_GROWTH = 1e4
+# One for the intercept; and a fit that is all but exact is left to the plain call.
+_SPARE_ROWS = 3
 # An offset counts towards that by this share, so that its rounding is far from deciding the rank.
 _OFFSET_SHARE = 1e-7
 # What may be left of the way to a fit, as a share of its length, for each root of a test row: their errors
@@ -45,7 +47,7 @@ class DevianceScorer(FullRankScorer):
         super().__init__(problem)
         self._likelihood, self._responses = likelihood, Responses.of(problem.y)
         # The plain call leaves out the rows without trials.
-        self.spare_rows = 3 + int(np.count_nonzero(self._responses.trials == 0))
+        self.spare_rows = _SPARE_ROWS + int(np.count_nonzero(self._responses.trials == 0))
 
     def plain_fit(self, X: Floats, rows: Ints) -> Callable[[Floats, Ints], float]:
         if not self._responses.trials[rows].any():
@@ -116,9 +118,8 @@ def _own_fits(newton: Callable[..., Newton], shared: Columns, start: Floats, set
     # Without the rows that held a separated fit, the others may be too far out to give it any curvature.
     for guess in (start, np.zeros_like(start)):
         if np.isnan(fits).any():
-            fits = newton(unmoved, np.arange(1), np.where(np.isnan(fits), guess, fits)).settled(
-                _ROUGH_TOLERANCE
-            )[:, 0]
+            starts = np.where(np.isnan(fits), guess, fits)
+            fits = newton(unmoved, np.arange(1), starts).settled(_ROUGH_TOLERANCE)[:, 0]
     return np.where(np.isnan(fits), start, fits)
 
 

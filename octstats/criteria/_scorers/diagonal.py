@@ -30,11 +30,11 @@ class DiagonalScorer(PoolScorer):
         data, chosen, adding = self._data, selected.nonzero()[0], not selected[blocks[0, 0]]
         columns = np.append(chosen, blocks.T) if adding else chosen
         within = data.within.take(columns, axis=1)
-        moved = np.arange(len(chosen), len(columns)) if adding else chosen.searchsorted(blocks.T.ravel())
+        moved: slice | Ints = slice(len(chosen), None) if adding else chosen.searchsorted(blocks.T.ravel())
 
         def after_moves(terms: Floats, sign: int = 1 if adding else -1) -> Floats:
             """The sum over each move's selection, along the last axis."""
-            own = terms[..., len(chosen) :] if adding else terms[..., moved]
+            own = terms[..., moved]
             own = own if blocks.shape[1] == 1 else own.reshape(*own.shape[:-1], -1, len(blocks)).sum(axis=-2)
             base = terms[..., : len(chosen)] @ np.ones((len(chosen), 1))
             return np.asarray(base + own if sign > 0 else base - own)
@@ -61,18 +61,14 @@ class DiagonalScorer(PoolScorer):
                 terms[np.isnan(terms)] = volumes[:] = 0
             subtracted = np.zeros((1, 1, 1, 1)) if adding else terms.sum(axis=3, keepdims=True)
             handicaps = after_moves(volumes) + prior_costs(counts[..., None], self._prior, True)
-            errors = np.broadcast_to(after_moves(errors), handicaps.shape) + data.rounding * after_moves(
-                np.abs(volumes) + 1, 1
-            )
-            losses[sets] = count_errors(
-                after_moves(terms), handicaps, codes, is_real, errors, data.rounding * subtracted
-            )
+            errors = after_moves(errors) + data.rounding * after_moves(np.abs(volumes) + 1, 1)
+            slack = data.rounding * subtracted
+            found = count_errors(after_moves(terms), handicaps, codes, is_real, errors, slack)
             if self._strict and is_flat.any():
-                # With one class there is nothing to fit.
-                refused = (after_moves(is_flat.sum(axis=1, dtype=float)) > 0) & (
-                    (counts > 0).sum(axis=1) > 1
-                )[:, None]
-                losses[sets] = np.where(refused, np.inf, losses[sets])
+                # With one class there is nothing to fit, and so nothing to refuse.
+                has_classes = (counts > 0).sum(axis=1, keepdims=True) > 1
+                found[(after_moves(is_flat.sum(axis=1, dtype=float)) > 0) & has_classes] = np.inf
+            losses[sets] = found
         return losses
 
     def _sums(self, rows: Floats, codes: Ints) -> Floats:
@@ -107,10 +103,8 @@ class DiagonalScorer(PoolScorer):
         is_regular = (variances > _ABOVE_FLOOR * floors) & (scatter > noise) & (freedom > 0)
         is_flat = np.zeros(scatter.shape, dtype=bool)
         # An error of 1 is no knowledge, and can be added and taken away again.
-        precisions, errors = (
-            np.where(is_regular, 1 / variances, 0),
-            np.where(is_regular, noise / scatter, counted > 0),
-        )
+        errors = np.where(is_regular, noise / scatter, counted > 0)
+        precisions = np.where(is_regular, 1 / variances, 0)
         if errors.max() == 1:
             is_coarse = data.is_coarse[:, columns]
             by_group = is_coarse[:-1].all(axis=0) if self._pooled else is_coarse[:-1]
@@ -119,9 +113,8 @@ class DiagonalScorer(PoolScorer):
                 total_noise = noise.sum(axis=1, keepdims=True)
                 gets_floor = is_flat & (total > total_noise)
                 is_left_out = is_coarse[-1] & (total + total_noise < _NO_SCATTER)
-                floor_errors = total_noise / total + data.rounding * np.sqrt(
-                    data.least_scales[columns] / floors
-                )
+                # The floor comes from the total, and it magnifies the rounding of the stored values.
+                stored = data.rounding * np.sqrt(data.least_scales[columns] / floors)
                 precisions = np.where(is_left_out, 0, np.where(gets_floor, 1 / floors, precisions))
-                errors = np.where(is_left_out, 0, np.where(gets_floor, floor_errors, errors))
+                errors = np.where(is_left_out, 0, np.where(gets_floor, total_noise / total + stored, errors))
         return means, precisions, errors, is_flat
