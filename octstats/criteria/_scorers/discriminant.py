@@ -30,6 +30,8 @@ from .precision import Layout, Update, product
 _MOST_FINE_PART = 1e-3
 # While p (1 - p) is small, the floor and the ridge differ, relatively, by less than this times it.
 _RIDGE_ERROR = 4
+# An error this small leaves next to no row in doubt.
+_NEGLIGIBLE_TRACE = 1e-7
 
 
 class _Sums(NamedTuple):
@@ -73,12 +75,12 @@ class DiscriminantScorer(FullRankScorer):
             means, freedom = shifts + data.means[:, columns], self._groups(np.maximum(sums.counts - 1, 0))
             covariances, ridge = self._covariances(layout, sums, shifts, means, freedom)
             update = Update(layout, covariances + ridge, removed)
-            F, moved = update.whitened(ridge)
 
             # Rounding is in proportion to what was summed, and the precisions magnify it.
             scales = whole.products[..., layout.diagonal] / freedom.clip(1) + data.least_scales[columns]
-            errors = data.rounding * (np.maximum(*update.traces(scales)) + 1 / STORED_VARIANCE)
-            errors += _RIDGE_ERROR * (_blur(F)[..., None] + _blur(moved))
+            inflation, floors = np.maximum(*update.traces(scales)), ridge[..., layout.diagonal]
+            is_flat, blur = _flatness(update, ridge, inflation * (floors / scales).max(axis=2, keepdims=True))
+            errors = data.rounding * (inflation + 1 / STORED_VARIANCE) + _RIDGE_ERROR * blur
             distances, subtracted = update.distances(rows + data.means[:, columns][codes], means)
             uses_density = self._learner.kind.uses_density
             handicaps = (
@@ -87,9 +89,8 @@ class DiscriminantScorer(FullRankScorer):
             )
             found = count_errors(distances, handicaps, codes, is_real, errors, data.rounding * subtracted)
 
-            flats = F.trace(0, 2, 3)[..., None] + moved.trace(0, 3, 4) * (1 if adding else -1)
-            if (is_flat := flats > 1 / 2).any():
-                is_exact = self._is_exact(update, ridge[..., layout.diagonal], freedom, columns)
+            if is_flat.any():
+                is_exact = self._is_exact(update, floors, freedom, columns)
                 is_singular = (is_flat & is_exact).any(axis=1)
                 found[is_flat.any(axis=1) & ~is_singular] = np.nan
                 # With one class there is nothing to fit, and so nothing to refuse.
@@ -132,6 +133,20 @@ class DiscriminantScorer(FullRankScorer):
         is_fine = self._groups(1.0 - self._data.is_coarse[None, :-1, columns]) > 0
         fine_part = np.abs(update.traces(floors * is_fine)[1])
         return ((freedom < update.size) | (fine_part < _MOST_FINE_PART)) & (not self._learner.gamma)
+
+
+def _flatness(update: Update, ridge: Floats, diagonal_traces: Floats) -> tuple[Mask, Floats]:
+    """By set, group and move: whether some direction is flat, and a bound on the trace of F - F^2.
+
+    `diagonal_traces` bound the trace that F would have if T were diagonal. For d columns T is at most d times
+    its diagonal, so on ordinary data F need not be formed.
+    """
+    bounds = max(update.size, update.layout.size) * diagonal_traces
+    if bounds.max() < _NEGLIGIBLE_TRACE:
+        return np.zeros(bounds.shape, dtype=bool), bounds
+    F, moved = update.whitened(ridge)
+    flats = F.trace(0, 2, 3)[..., None] + moved.trace(0, 3, 4) * (1 if update.adding else -1)
+    return flats > 1 / 2, _blur(F)[..., None] + _blur(moved)
 
 
 def _blur(F: Floats) -> Floats:
