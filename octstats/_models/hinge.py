@@ -19,6 +19,8 @@ M. Ferris and T. Munson (2002), Interior-point methods for massive support vecto
 S. Portnoy and R. Koenker (1997), The Gaussian hare and the Laplacian tortoise. Statistical Science 12.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from .._arrays import EPS, Floats, Ints, Mask
@@ -35,8 +37,10 @@ _IMBALANCE, _MOST_IMBALANCE = 1e-7, 1e-3
 _LEAST_HELD, _MOST_HELD = 1e-4, 5e-3
 # Rarely, such bold steps go round in circles, or jam beside an outlier. Later ones hold back much more.
 _BOLD_STEPS, _WARY_HELD, _MOST_STEPS = 40, 0.3, 1000
-# How far inside the bounds to start from a draft.
-_WARM = 0.03
+# How far inside the bounds to start from a draft, and from a sketch.
+_WARM, _COOL = 0.03, 0.1
+# A sketch takes so many steps, at the squared shortfall from this margin, with this weight on |z|^2.
+_SKETCH_STEPS, _SKETCH_MARGIN, _SKETCH_RIDGE = 2, 2, 3
 # Raising the diagonal by this many roundings keeps the system regular where large copied columns swamp H.
 _LIFT = 16
 # With one number for each row of a batch in this space, its working arrays stay in the processor's cache.
@@ -92,48 +96,53 @@ def _pooled(A: Floats, bounds: Floats, close: int) -> tuple[Floats, Floats, Mask
 def _in_batches(A: Floats, bounds: Floats, gap: float, start: Floats | None = None) -> tuple[Floats, Floats]:
     z, alpha = np.full(A.shape[:2], np.nan), np.full(bounds.shape, np.nan)
     for part in slices(len(A), _CACHED_BYTES // (A.shape[2] * A.itemsize)):
-        path = _Path(A[part], bounds[part])
-        if start is not None:
-            path.start_from(start[part])
         waiting = np.arange(part.start, part.stop)
-        for step in range(_MOST_STEPS):
-            ended = path.ended(gap).nonzero()[0]
-            if len(ended):
-                z[waiting[ended]], alpha[waiting[ended]] = path.z[ended, :, 0], path.state[0, ended, 0]
-                if len(ended) == len(waiting):
-                    break
-                waiting = waiting[path.drop(ended)]
-            try:
+        with suppress(np.linalg.LinAlgError):
+            path = _Path(A[part], bounds[part], None if start is None else start[part])
+            for step in range(_MOST_STEPS):
+                ended = path.ended(gap).nonzero()[0]
+                if len(ended):
+                    z[waiting[ended]], alpha[waiting[ended]] = path.z[ended, :, 0], path.state[0, ended, 0]
+                    if len(ended) == len(waiting):
+                        break
+                    waiting = waiting[path.drop(ended)]
                 path.advance(least_held=_LEAST_HELD if step < _BOLD_STEPS else _WARY_HELD)
-            except np.linalg.LinAlgError:
-                break
     return z, alpha
 
 
 class _Path:
     """Some problems on their way to a solution. Changes are held as shares of what they change."""
 
-    def __init__(self, A: Floats, bounds: Floats) -> None:
+    def __init__(self, A: Floats, bounds: Floats, start: Floats | None) -> None:
         count, width, rows = A.shape
         self._A, C = np.ascontiguousarray(A), bounds[:, None]
-        self.z = np.zeros((count, width, 1), A.dtype)
-        self.state = np.empty((4, count, 1, rows), A.dtype)
-        """alpha, mu, s and xi"""
-        self.state[:2], self.state[2], self.state[3] = C / 2, 1, 2
         # Each product's part of the gap. With parts in proportion to C, a row acts as its copies would.
         self._parts = C / (2 * C.sum(axis=2, keepdims=True))
         self._H = np.eye(width, dtype=A.dtype)
         self._lift = 1 + _LIFT * np.finfo(A.dtype).eps * self._H
+        self.z = self._sketch(C) if start is None else start[..., None].astype(A.dtype)
         self._H[-1, -1] = 0
+        # Start where xi - s = 1 - a'z, and both products are `inset` times C.
+        half, inset = (1 - self.z.swapaxes(1, 2) @ self._A) / 2, _COOL if start is None else _WARM
+        root = np.sqrt(half * half + inset**2)
+        self.state = np.empty((4, count, 1, rows), A.dtype)
+        """alpha, mu, s and xi"""
+        self.state[2], self.state[3] = np.maximum(root - half, 0) + inset, np.maximum(root + half, 0) + inset
+        self.state[:2] = self.state[:1:-1] * (C / (self.state[2] + self.state[3]))
         self._measure()
 
-    def start_from(self, z: Floats) -> None:
-        """Moves to the point at which xi - s = 1 - a'z, and both products are _WARM times C."""
-        self.z[..., 0], half = z, shortfalls(self._A, z)[:, None] / 2
-        root = np.hypot(half, _WARM)
-        self.state[2:] = root - half + _WARM, root + half + _WARM
-        self.state[:2] = self.state[:1:-1] * (self.state[:2].sum(axis=0) / self.state[2:].sum(axis=0))
-        self._measure()
+    def _sketch(self, C: Floats) -> Floats:
+        """Least squares on the rows that fall short, a few times over. That saves as many dearer steps."""
+        A, ridge, weighted = self._A, _SKETCH_RIDGE * self._H, self._A * C
+
+        def fitted(rows: Floats) -> Floats:
+            system = rows @ A.swapaxes(1, 2) * self._lift + ridge
+            return np.linalg.solve(system, np.add.reduce(rows, 2, keepdims=True))
+
+        z = fitted(weighted)
+        for _ in range(_SKETCH_STEPS - 1):
+            z = fitted(weighted * (z.swapaxes(1, 2) @ A < 1))
+        return _SKETCH_MARGIN * z
 
     def _measure(self) -> None:
         self._products, alpha = self.state[:2] * self.state[2:], self.state[0].swapaxes(1, 2)

@@ -9,7 +9,10 @@ from .._arrays import EPS, Floats, Ints
 from .._core.partition import slices
 from .._core.pickling import stored
 from .hinge import minimise_hinge, shortfalls
+from .support import guess_plane
 
+# With more rows for each column, guesses seldom settle. With fewer columns, a batch is quicker.
+_ROWS_PER_COLUMN, _LEAST_WIDTH = 1.5, 20
 # The numbers in one batch of problems.
 _BATCH = 2**20
 # A sample joins a batch of longer ones if that less than doubles it, or adds no more numbers than this.
@@ -19,6 +22,8 @@ _ROWS_FOR_CENTRE = 9
 _WELL_POSED = 1e-7
 # Sums of bounds this close, relatively, are equal.
 _LEVEL = 1e-12
+# A plane whose duality gap is a larger share of the objective is refused.
+_WIDEST_GAP = 1e-5
 # How far a row may fall short of a hard margin.
 _HARD_SLACK = 1e-6
 # The solver's error: in a margin, in a multiplier beside the largest, and in a sum beside its terms.
@@ -45,18 +50,31 @@ class Planes(NamedTuple):
 
 
 def find_planes(samples: Sequence[Sample], choices: Ints) -> list[Planes]:
-    """`choices` has a row of column numbers for each plane that is wanted from every sample."""
-    found: dict[int, Planes] = {}
-    sizes = [len(sample.X) for sample in samples]
-    for group in _of_like_size(sizes, _FREE_NUMBERS // (choices.size + len(choices))):
-        with np.errstate(all="ignore"):
-            found.update(zip(group, _solve_together([samples[place] for place in group], choices)))
-    return [found[place] for place in range(len(samples))]
+    """`choices` has a row of ascending column numbers for each plane that is wanted from every sample."""
+    with np.errstate(all="ignore"):
+        found = [_guessed(sample, choices) for sample in samples]
+        rest = {place: len(sample.X) for place, sample in enumerate(samples) if found[place] is None}
+        for group in _of_like_size(rest, _FREE_NUMBERS // (choices.size + len(choices))):
+            for place, planes in zip(group, _solve_together([samples[place] for place in group], choices)):
+                found[place] = planes
+    return [planes for planes in found if planes is not None]
 
 
-def _of_like_size(sizes: list[int], free_rows: int) -> Iterator[list[int]]:
+def _guessed(sample: Sample, choices: Ints) -> Planes | None:
+    """For a wide sample. Choices on which guessing fails are solved in the usual way."""
+    X, signs, bounds = sample
+    if choices.shape[1] < max(_LEAST_WIDTH, len(X) / _ROWS_PER_COLUMN):
+        return None
+    planes = []
+    for choice in choices:
+        plane = guess_plane(X if len(choice) == X.shape[1] else X.take(choice, axis=1), signs, bounds)
+        planes.append(plane or [part[0] for part in _solve_together([sample], choice[None])[0]])
+    return Planes(*map(np.array, zip(*planes)))
+
+
+def _of_like_size(sizes: dict[int, int], free_rows: int) -> Iterator[list[int]]:
     group: list[int] = []
-    for place in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+    for place in sorted(sizes, key=sizes.__getitem__, reverse=True):
         if group and sizes[group[0]] - sizes[place] > max(sizes[place], free_rows):
             yield group
             group = []
@@ -97,16 +115,19 @@ def _solve_together(samples: list[Sample], choices: Ints) -> list[Planes]:
 
 def _solve(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     """z = (beta, bias) and alpha, where A holds each row (x, 1) times its sign."""
-    if A.shape[1] - 1 > A.shape[2]:
-        return _solve_wide(A, bounds)
     hard = np.isinf(bounds[0, 0])
     if hard:
         # The multipliers add up to 1 / margin^2, so this bound binds only if the margin is too thin to trust.
         reaches = np.abs(A).max(axis=2)
         least = np.where(reaches > 0, reaches, np.inf).min(axis=1, keepdims=True)
         bounds = np.broadcast_to(1 / (EPS * least**2), bounds.shape)
-    z, alpha = minimise_hinge(A, bounds)
+    z, alpha = (_minimise_wide if A.shape[1] - 1 > A.shape[2] else minimise_hinge)(A, bounds)
     gaps = shortfalls(A, z)
+    # Beside a vast outlier, rounding can part z from the slacks by which the solver judged it. So measure the
+    # duality gap afresh. Bounds far above all the multipliers would only magnify the rounding in the margins.
+    total = alpha.sum(axis=1)
+    parts = np.maximum(np.minimum(bounds - alpha, total[:, None]) * gaps, -alpha * gaps)
+    z[~(parts.sum(axis=1) <= _WIDEST_GAP * total)] = np.nan
     if hard:
         z[gaps.max(axis=1) > _HARD_SLACK] = np.nan
     # Columns that are no help have a beta of exactly 0. Left as the solver's error, it would decide ties.
@@ -128,7 +149,7 @@ def _solve(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     return z, alpha
 
 
-def _solve_wide(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
+def _minimise_wide(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     """beta lies in the span of the rows, so solve on an orthonormal basis of that, which keeps its length.
 
     If the rows' products are V L V', the basis is (rows) V / sqrt(L). That is quicker than QR, but squares
@@ -140,9 +161,17 @@ def _solve_wide(A: Floats, bounds: Floats) -> tuple[Floats, Floats]:
         roots = np.sqrt(values)[:, None]
         within, mixing = (vectors * roots).swapaxes(1, 2), vectors / roots
     else:
-        (span, within), mixing = np.linalg.qr(span), np.eye(A.shape[2])
-    z, alpha = _solve(np.concatenate([within, A[:, -1:]], axis=1), bounds)
+        span, within, mixing = *_graded_qr(span), np.eye(A.shape[2])
+    z, alpha = minimise_hinge(np.concatenate([within, A[:, -1:]], axis=1), bounds)
     return np.hstack([(span @ (mixing @ z[:, :-1, None]))[..., 0], z[:, -1:]]), alpha
+
+
+def _graded_qr(span: Floats) -> tuple[Floats, Floats]:
+    """Q and R, found with the largest rows and columns first. So an outlier stays in one coordinate."""
+    sizes, problems = np.abs(span), np.arange(len(span))[:, None, None]
+    down, across = (-sizes.max(axis=2)).argsort()[..., None], (-sizes.max(axis=1)).argsort()[:, None]
+    Q, R = np.linalg.qr(span[problems, down, across])
+    return np.take_along_axis(Q, down.argsort(axis=1), 1), np.take_along_axis(R, across.argsort(), 2)
 
 
 def basic_multipliers(sample: Sample, alpha: Floats, values: Floats) -> Floats:

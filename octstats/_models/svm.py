@@ -17,6 +17,7 @@ from .planes import Sample, basic_multipliers, find_planes
 from .training import Training
 
 SIGNS = np.array([-1.0, 1.0])
+_ON_BOUNDARY = 1e-8
 
 
 @stored
@@ -49,8 +50,10 @@ class SvmFit(ClassFit):
 
     def scores(self, X: Floats) -> Floats:
         X = self.scaling(X)
-        values = self.form(X) if isinstance(self.form, Expansion) else X @ self.form
-        return np.asarray((values + self.bias)[:, None] * SIGNS)
+        values = (self.form(X) if isinstance(self.form, Expansion) else X @ self.form) + self.bias
+        # Rounded data often lies on the boundary. That is a tie, and not for the solver's error to decide.
+        values[np.abs(values) < _ON_BOUNDARY * min(abs(self.bias), 1)] = 0
+        return np.asarray(values[:, None] * SIGNS)
 
     def multipliers(self, sample: Sample) -> Floats:
         """`alpha` with exact zeros, given the rows that were fitted."""
@@ -104,6 +107,7 @@ class SvmLearner(ClassLearner):
                 "no boundary with this kernel separates the classes, so there is no hard margin; "
                 "give a finite 'BoxConstraint'"
                 if math.isinf(self.box)
-                else "the solver did not converge; use 'Standardize', and a moderate 'BoxConstraint'"
+                else "the solver did not converge; look for a vast outlier in X, and use 'Standardize' and a "
+                "moderate 'BoxConstraint'"
             )
         return fits

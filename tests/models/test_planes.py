@@ -1,11 +1,13 @@
 """The linear SVM's solver, held to the conditions that define a solution."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
-from octstats._models import hinge
+from octstats._models import hinge, support
 from octstats._models.planes import Sample, basic_multipliers, find_planes
 from tests import hard_data
 
@@ -54,6 +56,37 @@ def test_wide_data_with_a_copied_row_and_a_huge_column():
     X[1], X[:, 3] = X[0], 1e6 * X[:, 3]
     sample = sample_of(X, X[:, 5])
     assert_optimal(sample, *solved(sample), tolerance=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(60, 45), (30, 40), (20, 300)])
+@pytest.mark.parametrize("bound", [0.01, 1, np.inf])
+def test_guesses_solve_ordinary_wide_data(shape, bound):
+    random = np.random.default_rng(0)
+    X = 5 + random.normal(size=shape)
+    X[1] = X[0]
+    sample = sample_of(X, X[:, 0], bound * random.uniform(0.5, 2, len(X)), 0.3)
+    plane = support.guess_plane(*sample)
+    assert plane is not None
+    assert_optimal(sample._replace(bounds=np.minimum(sample.bounds, 100)), *plane)
+
+
+@pytest.mark.parametrize("guesses", [1, 2, 3, 40])
+def test_wide_choices_are_solved_whether_or_not_the_guesses_settle(guesses, monkeypatch):
+    monkeypatch.setattr(support, "_MOST_GUESSES", guesses)
+    random = np.random.default_rng(0)
+    choices = np.array([np.arange(30), np.arange(10, 40)])
+    for rows, bound in product([8, 25, 44], [1e-3, 0.03, 1]):
+        X = random.normal(size=(rows, 40))
+        sample = sample_of(X, X[:, 0] + random.normal(size=rows), bound, 0.3)
+        for columns, *plane in zip(choices, *find_planes([sample], choices)[0]):
+            assert_optimal(sample._replace(X=X[:, columns]), *plane)
+
+
+def test_a_free_bias_is_the_middle_of_its_range_on_wide_data():
+    X = np.random.default_rng(0).normal(size=(10, 30))
+    beta, bias, _ = solved(sample := sample_of(X, X[:, 0], 1e-3))
+    assert_allclose(beta, 1e-3 * sample.signs @ X)
+    assert_allclose(bias, -((X @ beta).min() + (X @ beta).max()) / 2, atol=1e-9)
 
 
 def test_a_batch_of_unequal_samples_gives_each_its_own_plane():

@@ -110,6 +110,34 @@ def test_a_useless_column_gives_exact_ties_and_a_faint_one_does_not():
     assert o.fitcsvm(X[:100] * 1e-6, SPECIES[:100]).resubLoss() < 0.1
 
 
+def test_a_row_on_the_boundary_goes_to_the_first_class():
+    for middle in np.arange(11, 60) / 10:
+        x = middle + np.array([-0.9, -0.3, -0.3, 0.3, 0.7])
+        model = o.fitcsvm(x, [1, 1, 1, 2, 2], BoxConstraint=100)
+        assert model.predict([[middle], [middle + 1e-6]]).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("shape", [(40, 3), (30, 40), (12, 15)])
+@pytest.mark.parametrize("size", [1e9, 1e15, 1e30])
+def test_a_vast_outlier_gives_the_right_machine_or_an_error(shape, size):
+    """Once an outlier is large, it only fixes the sign of its column's beta, so its size does not matter."""
+    refusals = []
+    for seed in range(25):
+        random = np.random.default_rng(seed)
+        rows = random.normal(size=shape)
+        y, far = rows[:, 0] + random.normal(size=len(rows)) > 0.5, np.zeros(shape)
+        far[seed % 5, seed % 2], others = random.choice([-1, 1]), np.arange(len(rows)) != seed % 5
+        try:
+            model = o.fitcsvm(rows + size * far, y)
+        except ValueError as error:
+            refusals.append(str(error))
+            continue
+        assert model.margin(rows + size * far, y)[~others] > 1.999
+        assert_allclose(model.Beta, o.fitcsvm(rows + 1e6 * far, y).Beta, atol=1e-3)
+    assert len(refusals) <= (0 if size < 1e15 else 3)
+    assert all("vast outlier" in message for message in refusals)
+
+
 def test_more_columns_than_rows():
     wide = np.random.default_rng(0).normal(size=(12, 5000))
     model, signs = o.fitcsvm(wide, np.arange(12) % 2), np.arange(12) % 2 * 2 - 1
