@@ -1,8 +1,8 @@
 """The covariances of a discriminant, as whiteners: a W with W W' = inverse covariance, and its log det."""
 
 import math
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,7 @@ Shape = tuple[Floats, float]
 """A whitener, which is a vector if the covariance is diagonal, and the log determinant."""
 
 
-@dataclass
-class Group:
+class Group(NamedTuple):
     """Rows less their class's mean, each times the root of its weight: covariance = rows' rows / divisor."""
 
     rows: Floats
@@ -47,12 +46,12 @@ class Scatter:
 
     def __init__(self, X: Floats, codes: Ints, weights: Floats | None) -> None:
         counts = np.bincount(codes)
+        # Small integers sort in linear time.
+        order = (codes.astype(np.uint8) if len(counts) <= 2**8 else codes).argsort(kind="stable")
         self.classes: Ints = counts.nonzero()[0]
         self.counts = counts = counts[self.classes]
         self._ends = [0, *accumulate(counts.tolist())]
         starts = np.array(self._ends[:-1])
-        # Small integers sort in linear time.
-        order = (codes.astype(np.uint8) if self.classes[-1] < 2**8 else codes).argsort(kind="stable")
         # One layout, whatever the caller's, keeps the last bits the same. numpy is slow along short rows.
         rows = X.take(order, 0) if X.flags.c_contiguous else X.T.take(order, 1).T
         columns = (np.asfortranarray(rows) if X.shape[1] < _LONG_ROW else np.ascontiguousarray(rows)).T
@@ -103,7 +102,7 @@ class Scatter:
     @property
     def magnitudes(self) -> Floats:
         """Of what was subtracted from each column, whose rounding stays behind."""
-        return np.asarray(np.abs(self.origin) + np.abs(self.means).max(axis=0) * _MEAN_ROUNDING)
+        return np.asarray(np.abs(self.origin) + np.maximum.reduce(np.abs(self.means)) * _MEAN_ROUNDING)
 
     def about_origin(self) -> Floats:
         means = (self.means - self.totals @ self.means / len(self.rows)).T.repeat(self.counts, 1)
@@ -122,14 +121,15 @@ def flat_columns(group: Group, magnitudes: Floats) -> Ints:
 
 def easy_shapes(groups: list[Group], magnitudes: Floats) -> tuple[Floats, Floats] | None:
     """The whiteners and log determinants of full covariances, all at once, if all are far from singular."""
-    if any(group.most_rank < len(magnitudes) for group in groups):
+    rows, divisors, ranks = zip(*groups)
+    if min(ranks) < len(magnitudes):
         return None
     with np.errstate(all="ignore"):
-        grams = np.array([group.rows.T @ group.rows for group in groups])
-    if (whiteners := whiteners_of(grams, max(len(group.rows) for group in groups), magnitudes)) is None:
+        grams = np.array([own.T @ own for own in rows])
+    if (whiteners := whiteners_of(grams, max(map(len, rows)), magnitudes)) is None:
         return None
-    whiteners *= np.array([[[math.sqrt(group.divisor)]] for group in groups])
-    return whiteners, -2 * np.log(whiteners.diagonal(0, 1, 2)).sum(axis=1)
+    whiteners *= np.sqrt(divisors)[:, None, None]
+    return whiteners, -2 * np.add.reduce(np.log(whiteners.diagonal(0, 1, 2)), 1)
 
 
 def regular_shape(group: Group, magnitudes: Floats, diagonal: bool) -> Shape | None:

@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from .._arrays import Array
+from .._arrays import Array, Floats
 from .._core.dialect import Dialect
 from .._core.pickling import stored
+from .._core.priors import read_cost, read_prior
 from .learner import ModelLearner
 
 
@@ -25,6 +26,10 @@ class Recipe:
     """Whether CategoricalPredictors named columns, which nothing in other data would tell from numbers."""
     factors: tuple[str, ...] = ()
     """The names of a fitted model's categorical predictors."""
+
+    def prior_and_cost(self, classes: Array) -> tuple[Floats | None, Floats | None]:
+        """As a `Training` holds them."""
+        return read_prior(self.prior, classes, "Prior"), read_cost(self.cost, classes)
 
 
 class HasRecipe(ABC):

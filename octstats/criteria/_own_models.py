@@ -11,7 +11,6 @@ from .._arrays import Array, Floats, Mask
 from .._core.data import as_vector, float_matrix
 from .._core.errors import BadValue
 from .._core.pickling import stored
-from .._core.priors import read_cost, read_prior
 from .._core.variables import is_table, read_variables
 from .._models.fitting import fit_classes, fit_responses
 from .._models.learner import ClassLearner, Fitted
@@ -74,7 +73,7 @@ class OwnModel:
                 for name, y in values.items()
             ]
         classes, codes = read_labels(values, rows, recipe.classes)
-        prior, cost = read_prior(recipe.prior, classes, "Prior"), read_cost(recipe.cost, classes)
+        prior, cost = recipe.prior_and_cost(classes)
         return replace(self, classes=classes, prior=prior, cost=cost), codes
 
     def for_rows(self, Xtrain: Any, Xtest: Any) -> tuple[Self, Floats, Floats]:

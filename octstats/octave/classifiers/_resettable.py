@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from ..._core.errors import named
 from ..shared.model_classes import Classifier
-from ..shared.model_data import with_classes
+from ..shared.model_data import check_two_classes
 from ..shared.model_setup import Setup
 
 
@@ -27,5 +27,6 @@ class Resettable(Classifier):
         kept = {"ClassNames": old.classes, "Prior": data.given_prior, "Cost": data.cost}
         options = self._parsed(self._options.for_template, (), setup.settings | kept | {name: value})
         recipe = replace(self._recipe_from(options, old.dialect), marks_categories=old.marks_categories)
-        data = with_classes(data, data.classes, recipe)
+        prior, cost = recipe.prior_and_cost(data.classes)
+        check_two_classes(data := replace(data, given_prior=prior, cost=cost))
         return self._fitted_to(Setup(recipe, self._options.settings(options), setup.source, data), None)

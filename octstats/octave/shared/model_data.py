@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from ..._core.errors import BadType, BadValue, shown, warn
 from ..._core.frames import check_aligned, column_names
 from ..._core.labels import MISSING, Labels, encode
 from ..._core.pickling import stored
-from ..._core.priors import check_discrete, in_classes, read_cost, read_prior
+from ..._core.priors import check_discrete, in_classes
 from ..._core.variables import (
     Variables,
     check_distinct,
@@ -54,10 +55,10 @@ class Source:
     """The dtype of a categorical response."""
 
     def coded(self, X: Any) -> Floats:
-        """New rows. A plain matrix needs no reading, which would be much of a small prediction's time."""
+        """New rows."""
         variables = self.variables
-        is_plain = type(X) is np.ndarray and X.dtype == float and X.shape[1:] == variables.used.shape
-        return X if is_plain and not variables.levels else variables.coded(X, "X")
+        is_ready = _is_plain(X) and X.shape[1] == len(variables.names) and not variables.levels
+        return X if is_ready else variables.coded(X, "X")
 
     def decoded(self, coded: Floats) -> Array:
         """A matrix's rows, with the values of its categorical columns in place of their codes."""
@@ -86,9 +87,7 @@ def read_training(
     as_column = is_column(Y)
     Y = Y.iloc[:, 0] if as_column and is_table(Y) else Y
     X, Y, weights = _separated(caller, X, Y, options["Weights"])
-    X, names = _named(table_or_matrix(X, "X"), options["PredictorNames"])
-    categorical = column_places(options["CategoricalPredictors"], X, names, "CategoricalPredictors")
-    variables, coded = read_variables(X, "X", names, categorical)
+    X, variables, coded = _read_predictors(X, options["PredictorNames"], options["CategoricalPredictors"])
     y: Array
     classes = None
     if isinstance(recipe.learner, ClassLearner):
@@ -112,14 +111,35 @@ def read_training(
         coded, y, weights = coded[used], y[used], None if weights is None else weights[used]
     else:
         raise BadValue("no row is left, once those with missing values, no weight or another class are out")
-    data = Training(coded, y, weights, levels=level_counts(variables), names=variables.names)
-    if classes is not None:
-        data = with_classes(data, classes, recipe)
+    if classes is None:
+        data = Training(coded, y, weights, levels=level_counts(variables), names=variables.names)
+    else:
+        prior, cost = recipe.prior_and_cost(classes)
+        data = Training(coded, y, weights, classes, prior, cost, level_counts(variables), variables.names)
+        check_two_classes(data)
     own_name = Y.name if is_pandas(Y) and Y.ndim == 1 else None
     response = options["ResponseName"] or ("Y" if own_name is None else str(own_name))
     categories = Y.dtype if classes is not None and is_categorical(Y) and not as_column else None
     table = X.copy() if is_table(X) else None
     return Source(variables, table, used, response, as_column, categories), data
+
+
+def _is_plain(X: Any) -> bool:
+    """Such a matrix needs no reading, which would be much of a small fit's or prediction's time."""
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype == float
+
+
+@lru_cache
+def _unnamed_numbers(width: int) -> Variables:
+    return read_variables(np.empty((0, width)), "X")[0]
+
+
+def _read_predictors(X: Any, given_names: Any, marked: Any) -> tuple[Any, Variables, Floats]:
+    """The columns of X that are predictors, their variables, and the coded rows."""
+    if given_names is None and marked is None and _is_plain(X):
+        return X, _unnamed_numbers(X.shape[1]), X
+    X, names = _named(table_or_matrix(X, "X"), given_names)
+    return X, *read_variables(X, "X", names, column_places(marked, X, names, "CategoricalPredictors"))
 
 
 def _separated(caller: str, X: Any, Y: Any, weights: Any) -> tuple[Any, Any, Any]:
@@ -207,13 +227,10 @@ def _read_classes(caller: str, Y: Any, listed: Array | None) -> tuple[Ints, Arra
     return labels.codes, labels.levels
 
 
-def with_classes(data: Training, classes: Array, recipe: Recipe) -> Training:
-    prior, cost = read_prior(recipe.prior, classes, "Prior"), read_cost(recipe.cost, classes)
-    data = Training(data.X, data.y, data.weights, classes, prior, cost, data.levels, data.names)
+def check_two_classes(data: Training) -> None:
     if (present := np.count_nonzero(data.prior)) < 2:
         found = f"only the class {data.class_name(int(data.prior.argmax()))}" if present else "no class"
         raise BadValue(f"needs at least two classes, but the rows that can be used have {found}")
-    return data
 
 
 def _check_rows(X: Floats, values: Array, name: str) -> None:

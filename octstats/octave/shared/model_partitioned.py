@@ -22,7 +22,7 @@ from ..._core.streams import Seed
 from ..._random.generators import Uniforms
 from ..cvpartition import cvpartition, unwrapped, wrapped
 from .model_judging import CLASS_LOSS, RESPONSE_LOSS, Decisions, Estimates, warn_if_unscored
-from .model_options import PARALLEL, PARTITION_OPTIONS
+from .model_options import PARALLEL
 from .model_setup import OnClasses, OnRows, Setup
 from .options import Option, OptionTable, from_one, output_count, outputs
 from .partition_arguments import at_most_one, read_scheme
@@ -34,7 +34,7 @@ _CLASS_LOSS, _RESPONSE_LOSS = OptionTable(CLASS_LOSS, *_POOLING), OptionTable(RE
 
 
 def chosen_partition(options: Mapping[str, Any]) -> str | None:
-    return at_most_one(options, *(option.name for option in PARTITION_OPTIONS))
+    return at_most_one(options, *_KINDS, "CVPartition")
 
 
 class PartitionedModel(OnRows):
