@@ -10,7 +10,18 @@ from ..._core.partition import Partition, Splits, each_set
 from ..._models.basis import SMALLEST_LENGTH, rounding_noise, triangular_factor
 from ..._random.folds import ALWAYS_TRAINS
 from .elimination import MOST_GROWTH
-from .moments import TALL, Columns, FullMoments, LazyMoments, Moments, Pair, chunks, fold_sums, full_moments
+from .moments import (
+    CHUNK,
+    TALL,
+    Columns,
+    FullMoments,
+    LazyMoments,
+    Moments,
+    Pair,
+    chunks,
+    fold_sums,
+    full_moments,
+)
 
 # The rough centre is the median of about this many rows. A mean would be moved by one outlier, and would
 # fill a mostly zero column.
@@ -131,7 +142,9 @@ class LinearData:
             others = list(self._folds[splits])
             test = others.pop(index)
             return test if splits.resubstitutes else np.vstack(others), test
-        return self._condensed(splits.train_rows(index)), self._condensed(splits.test_rows(index))
+        # A fit factors only its own columns, so condensing all of them pays only for many rows.
+        cut = self.columns.block if splits.rows * self.width <= CHUNK else self._condensed
+        return cut(splits.train_rows(index)), cut(splits.test_rows(index))
 
     def _condensed(self, rows: Ints) -> Floats:
         return condensed(self.columns.block, rows, self.width)
