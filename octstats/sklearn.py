@@ -69,7 +69,7 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     search : {'sequentialfs', 'bestsubset'}
     outer_cv : int, cvpartition, splitter or iterable, optional
         Also estimate the error of the whole search, as `octstats.nestedfs` does.
-    outer_criterion : criterion or callable, optional
+    outer_criterion : criterion, estimator or callable, optional
         The loss on the outer test rows, if not ``criterion``.
 
     Attributes
@@ -78,7 +78,7 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     history_ : History
         As `octstats.sequentialfs` gives it, so its column numbers count from 1.
     order_ : ndarray of int
-        The columns added or removed, in order, counting from 0.
+        The columns added or removed, in order, counting from 0. Empty for 'bestsubset', which makes no moves.
     nested_ : NestedResult or None
         With ``outer_cv``.
 
@@ -157,7 +157,7 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
                 multi_output=True,
                 dtype=None if isinstance(criterion, estimator) else "numeric",
             )
-        data, options = search_data(criterion, [X, y], _WORDS.caller), self._options()
+        (criterion, data), options = search_data(criterion, [X, y], _WORDS.caller), self._options()
         for level in () if groups is None else ("CV", "OuterCV")[: 1 + (self.outer_cv is not None)]:
             # Under 'none' an outer split is the only one.
             if self.outer_cv is None or not isinstance(options[level], str):
@@ -183,6 +183,8 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         for option, parameter in _WORDS.names.items():
             if not is_default(value := getattr(self, parameter)):
                 options[option] = OPTIONS.find(option).convert(value, parameter)
+        if self.outer_criterion is not None:
+            options["OuterFun"] = _as_criterion(self.outer_criterion)
         return options
 
     def _get_support_mask(self) -> Mask:

@@ -80,11 +80,11 @@ def parameter_names(count: int, *suffixes: str) -> list[str]:
     return [stem + suffix for suffix in suffixes for stem in stems]
 
 
-def real_criterion(value: Any) -> float:
+def real_criterion(value: Any, name: str = "fun") -> float:
     array = np.asarray(None if isinstance(value, tuple) else value)
     if array.size != 1 or array.dtype.kind not in "biuf" or has_masked(value):
         hint = "; sum the loss over the test rows" if array.size > 1 else ""
-        raise BadType(f"fun must return one real number, not {shown(value)}{hint}")
+        raise BadType(f"{name} must return one real number, not {shown(value)}{hint}")
     return float(array.item())
 
 

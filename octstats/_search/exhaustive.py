@@ -35,11 +35,11 @@ def subset_count(units: int, most: int) -> int:
 
 def check_size(plan: Plan, limit: int, why: str = "") -> None:
     count = subset_count(int(plan.free.sum()), most_added(plan))
-    if count > limit:
+    if count > (limit := limit // plan.runs):
+        each = f", in each of {plan.runs} searches" * (plan.runs > 1)
         raise BadValue(
-            f"there are {_counted(count)} subsets, past the limit of {_counted(limit)} for this "
-            f"criterion and "
-            f"validation{why}; ask for fewer columns, keep some out, or use a floating search"
+            f"there are {_counted(count)} subsets, past the limit of {_counted(limit)} for this criterion "
+            f"and validation{each}{why}; ask for fewer columns, keep some out, or use a floating search"
         )
 
 
@@ -63,32 +63,30 @@ def exhaustive(scorer: Scorer, plan: Plan, batches: Iterable[Batch], observe: Ob
     leaders: dict[int, list[Step]] = {}
     start = plan.keep_in
     steps = [starting_step(scorer, start)] if start.any() or plan.null_model else []
-    unrated = np.zeros_like(start)
+    unrated, rateable = np.zeros_like(start), start.copy()
     for selected, moves in batches:
         rated = scorer.rate_moves(selected, moves)
-        unrated[moves.among(np.isnan(rated.criteria)).columns] = True
+        is_nan = np.isnan(rated.criteria)
+        unrated[moves.among(is_nan).columns] = rateable[moves.among(~is_nan).columns] = True
         for added in np.unique(moves.sizes).tolist():
             own = leaders.setdefault(int(selected.sum()) + added, [])
             places = np.flatnonzero(moves.sizes == added)
             criteria = np.append(rated.criteria[places], [step.criterion for step in own])
             # If all are NaN, the limit is too, and the first stays.
             limit = tied_with(float(np.fmin.reduce(criteria)), scorer.tie)
-            leading = criteria <= limit if limit == limit else np.ones(len(criteria), dtype=bool)
+            leading = (criteria <= limit) | math.isnan(limit)
             own[:] = [step for step, leads in zip(own, leading[len(places) :]) if leads]
             for place in places[leading[: len(places)]].tolist():
                 subset, criterion = changed(selected, moves[place]), float(rated.criteria[place])
                 if not any(
-                    _precedes(step.selected, subset) and not step.criterion > criterion for step in own
+                    _precedence(step.selected) >= _precedence(subset) and not step.criterion > criterion
+                    for step in own
                 ):
-                    own.append(
-                        Step(
-                            subset,
-                            criterion,
-                            rated.losses_of(place),
-                        )
-                    )
+                    own.append(Step(subset, criterion, rated.losses_of(place)))
+    # Where some units are in no subset that has a criterion, they are the cause.
+    unrated = unrated & ~rateable if (unrated > rateable).any() else unrated
     for size in sorted(leaders):
-        best = max(leaders[size], key=lambda step: step.selected.tobytes())
+        best = max(leaders[size], key=lambda step: _precedence(step.selected))
         steps.append(replace(best, unrated=unrated.nonzero()[0]))
     for step in steps:
         observe(step)
@@ -98,10 +96,11 @@ def exhaustive(scorer: Scorer, plan: Plan, batches: Iterable[Batch], observe: Ob
     if plan.size is not None:
         return Outcome(steps[-1].selected, steps, None, "NFeatures", len(steps) - 1)
     best_value = float(np.fmin.reduce([step.criterion for step in steps]))
-    chosen = smallest_within(steps, best_value + plan.tolerance.gain(best_value), scorer.tie)
+    allowance = plan.tolerance.gain(best_value) if math.isfinite(best_value) else 0
+    chosen = smallest_within(steps, best_value + allowance, scorer.tie)
     return Outcome(steps[chosen].selected, steps, None, reason, chosen)
 
 
-def _precedes(first: Mask, second: Mask) -> bool:
+def _precedence(subset: Mask) -> bytes:
     """Of tied subsets, the one with the earliest column wins."""
-    return first.tobytes() >= second.tobytes()
+    return subset.tobytes()

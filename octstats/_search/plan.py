@@ -48,6 +48,8 @@ class Plan:
     max_steps: float
     tolerance: Tolerance
     rule: Rule
+    runs: int = 1
+    """How many such searches the caller will run. They share the limits on a search's size."""
 
     @property
     def start(self) -> Mask:

@@ -24,9 +24,9 @@ def pruned_subsets(
     """`widths` counts the columns of each unit. The misfit may rise by `slack` when one is added."""
     kept = int(plan.keep_in.sum())
     most = kept + most_added(plan)
-    best = np.where(
-        (np.arange(len(widths) + 1) > kept) & (np.arange(len(widths) + 1) <= most), np.inf, -np.inf
-    )
+    sizes = np.arange(len(widths) + 1)
+    # Nothing beats -Inf, so the sizes that are not wanted keep no node alive.
+    best = np.where((sizes > kept) & (sizes <= most), np.inf, -np.inf)
     leaders: list[tuple[float, Mask]] = []
 
     def offer(criterion: float, subset: Mask) -> None:

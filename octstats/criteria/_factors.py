@@ -28,9 +28,9 @@ def dummies(variables: Variables, coded: Floats, name: str, baseline: bool) -> t
     for place, own in variables.levels.items():
         if len(own) > max(_FEW_LEVELS, len(coded) / 2):
             raise BadValue(
-                f"column {variables.names[place]!r} of {name} has {len(own)} levels in {len(coded)} "
-                f"rows, too "
-                "many for a factor; keep it out if it names the rows, or convert it with pandas.to_numeric"
+                f"column {variables.names[place]!r} of {name} has {len(own)} levels in {len(coded)} rows, "
+                "too many for a factor; keep it out if it names the rows, or convert it with "
+                "pandas.to_numeric"
             )
         if len(own) < 2 or not (baseline or own.dtype == bool):
             levels[place] = np.arange(max(len(own), 1) + 1)

@@ -78,9 +78,8 @@ class _Information(Criterion):
         if not has_little_freedom(rows, columns + 1):
             return []
         return [
-            f"{type(self).__name__} chose {columns} columns on {rows} rows, which leaves almost no "
-            f"residual freedom, "
-            "so the fit only seems good; use criteria.aicc() or cross-validation, or limit the "
+            f"{type(self).__name__} chose {columns} columns on {rows} rows, which leaves almost no residual "
+            "freedom, so the fit only seems good; use criteria.aicc() or cross-validation, or limit the "
             "number of columns"
         ]
 
@@ -224,8 +223,7 @@ class cp(_Information):
         if freedom < 1:
             raise BadValue(
                 f"all {A.shape[1]} columns leave none of the {len(A)} rows to estimate the variance "
-                f"of the errors; "
-                "give it, as criteria.cp(variance), or use criteria.aicc()"
+                "of the errors; give it, as criteria.cp(variance), or use criteria.aicc()"
             )
         squares = _floored(self.held_out.loss_of(A, response), response)
         return replace(self, variance=float(squares) / freedom)

@@ -145,6 +145,10 @@ class History(Struct):
             del table["SE"]
         if self.Direction == "exhaustive":
             del table["Action"], table["Column"]
+            # Lists of names differ much in length, so they come last and start in one place.
+            names = ["Name", *("" if name is None else str(name) for name in table.pop("Name"))]
+            header, *padded = (name.ljust(max(map(len, names))) for name in names)
+            table[header] = padded
             caption = "The best subset of each size"
         else:
             caption = f"{self.Direction.capitalize()} selection, stopped because {_WHY[self.StopReason]}"

@@ -141,20 +141,78 @@ def test_a_search_too_large_is_refused_with_its_count(random):
     ]:
         call = lambda: bestsubset(fun, X[:, :width], y, cv=cv)  # noqa: B023, E731
         assert_refused(call, ValueError, "bestsubset", f"there are {count} subsets")
-    assert_refused(
-        lambda: bestsubset(criteria.bic(), X[:20, :40], y[:20], cv="none"),
-        ValueError,
-        "bestsubset",
-        "add no rank",
-    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "tie", "groups", "cause"),
+    [
+        (20, lambda X: X, None, "36 columns are too many for the rows"),
+        (90, lambda X: np.hstack([X[:, :14], X[:, :14]]), None, "14 columns add no rank"),
+        (
+            90,
+            lambda X: np.eye(3)[X[:, :10].argsort(axis=0) % 3].reshape(90, -1),
+            None,
+            "10 columns add no rank",
+        ),
+        (90, lambda X: np.hstack([X, X**2]), [*range(36)] * 2, "36 factors or groups"),
+    ],
+)
+def test_a_search_that_branches_too_much_is_refused_with_the_cause(rows, tie, groups, cause, random):
+    X, y = tie(random.normal(size=(rows, 36))), random.normal(size=rows)
+    call = lambda: bestsubset(criteria.bic(), X, y, cv="none", feature_groups=groups)  # noqa: E731
+    assert_refused(call, ValueError, "bestsubset", cause)
+
+
+@pytest.mark.parametrize("most", [None, 1, 3, 6])
+@pytest.mark.parametrize(
+    ("criterion", "validation"),
+    [(criteria.least_squares(), "kfold"), (criteria.ridge(1, False), "kfold"), (criteria.aicc(), "none")],
+)
+def test_constant_columns_fill_up_subsets(criterion, validation, most, random):
+    X, y = tangled(random, width=8)
+    X[:, [0, 3, 6]] = 0, 2.5, 0
+    assert_exact(criterion, X, y + 9, VALIDATIONS[validation](len(X)), most=most)
+
+
+def test_constant_columns_do_not_count_against_the_limit(random):
+    X, y = tangled(random, width=6)
+    cv = cvpartition(60, "KFold", 4)
+    tf = bestsubset(criteria.least_squares(), np.hstack([np.ones((60, 40)), X]), y, cv=cv)
+    assert_array_equal(tf, np.append(np.zeros(40), bestsubset(sse, X, y, cv=cv)))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_drop_costs_less_than_its_bound(seed):
+    X, y = tangled(np.random.default_rng(seed), width=6)
+    inverse = np.linalg.inv(X.T @ X)
+    slopes = inverse @ X.T @ y
+    costs = slopes**2 / inverse.diagonal()
+    bounds = subsets_bounded._least_costs(inverse[None], slopes[None], costs[None])[0]
+    squares = lambda columns: np.linalg.lstsq(X[:, columns], y, rcond=None)[1][0]  # noqa: E731
+    least = [value for value, _ in best_of_each_size(squares, [[column] for column in range(6)])]
+    assert (bounds <= np.array([*least[-2::-1], y @ y]) - least[-1] + 1e-9).all()
 
 
 def test_nan_candidates_are_named(hald):
     X, y = hald
     X[0, 3] = np.nan
-    with pytest.warns(OctstatsWarning, match="^bestsubset: .*criterion of NaN"):
+    with pytest.warns(OctstatsWarning, match="^bestsubset: candidates with column 4 have a criterion of NaN"):
         tf = bestsubset(lambda X, y: -X.sum(), X, y, cv="none")
     assert tf.tolist() == [True, True, True, False]
+
+
+def test_a_criterion_of_minus_infinity_wins(hald):
+    tf = bestsubset(lambda X, y: -np.inf if X.shape[1] == 2 else 0.0, *hald, cv="none")
+    assert tf.tolist() == [True, True, False, False]
+
+
+def test_the_history_prints_the_names_last(hald):
+    _, history = bestsubset(criteria.least_squares(), *hald, cv="none", nfeatures=2, nargout=2)
+    assert [line.rstrip() for line in repr(history).splitlines()[1:]] == [
+        "Step     Crit  Selected          Name",
+        "   1  883.867         1          x4",
+        "   2  57.9045         2  chosen  x1, x2",
+    ]
 
 
 def test_display(hald, capsys):

@@ -3,12 +3,13 @@
 The search is a tree: each node has some units *included* and others *open*. At a node, the included columns
 are taken out of the open ones and of y on the data itself, as the plain call would. If what is left is well
 conditioned, a kernel settles the whole subtree from its cross products, to within a known slack. Otherwise
-the node branches on the unit at fault. So a copy, or a one-hot block, costs a few more passes over the data,
-and no subset is ever judged by a number that rounding has spoiled.
+the node branches on the units at fault. So a copy, or a one-hot block, multiplies the passes over the data by
+three or more, and no subset is ever judged by a number that rounding has spoiled.
 """
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,10 +22,9 @@ from ..._search.plan import Plan
 from .base import Problem
 from .subsets_bounded import by_bounds
 from .subsets_enumerated import by_enumeration
+from .subsets_rank import MOST_INFLATION, branches, units_at_fault
 from .subsets_shortlist import Shortlist
 
-# An open column may magnify rounding errors this much. The slack is then about 1e-7 of y's squares.
-_MOST_INFLATION = 1e7
 # Added to a correlation matrix, so that a singular one shows which of its columns are at fault.
 _JITTER = 1e-12
 # The slack is this many times a first-order estimate of the rounding error.
@@ -37,8 +37,8 @@ _MOST_CELLS = 2**23
 # Subsets times sets: about ten minutes.
 _MOST_ENUMERATED = 2**34
 _MOST_BOUNDED = 2**50
-# A pass over the data takes as long as this many plain fits.
-_PASS_COST = 4
+# Rough times in nanoseconds: of a pass over one set, of a kernel, of one multiplication, and of all passes.
+_PASS_TIME, _KERNEL_TIME, _FLOP_TIME, _MOST_TIME = 3e5, 3e6, 0.5, 1e12
 # Bounds need single columns. With more open units than this, branching on a group beats enumeration.
 _MOST_UNITS_ENUMERATED = 16
 
@@ -59,10 +59,15 @@ class LinearSubsets:
     def __init__(self, problem: Problem, penalty: float, intercept: bool, plan: Plan, blocks: Moves) -> None:
         """`blocks` holds the columns of each unit."""
         self._problem, self._penalty, self._intercept = problem, penalty, intercept
-        self._plan, self._blocks = plan, blocks
         validation = problem.validation
         self._sets, self._responses = len(validation), problem.y.shape[1]
         self._most = int(plan.keep_in.sum()) + most_added(plan)
+        # A constant column changes no fit, so it stays out of the tree and only fills up subsets.
+        lowest, highest = problem.X.min(axis=0), problem.X.max(axis=0)
+        is_constant = (lowest == highest) & (intercept | (lowest == 0))
+        is_idle = plan.free & (blocks.sizes == 1) & is_constant[blocks.firsts]
+        self._idle, self._blocks = is_idle.nonzero()[0], blocks
+        plan = self._plan = replace(plan, keep_out=plan.keep_out | is_idle)
         self._highest_rank = np.inf if penalty else validation.train_sizes.min() - intercept - 1
         # Only the error on the training rows themselves never rises when a column is added.
         sides = validation.sides(0)
@@ -73,19 +78,41 @@ class LinearSubsets:
         self._check_branching()
 
     def _check_branching(self) -> None:
-        """Each column that adds no rank may double the number of passes over the data."""
+        """Refuse a tree that takes too many passes over the data, unless plain calls could do it all."""
         plan, most = self._plan, most_added(self._plan)
-        doubling = int(plan.free.sum())
-        if subset_count(doubling, most - 1) * self._sets <= MOST_FITS // _PASS_COST:
+        units, widths = int(plan.free.sum()), self._blocks.sizes[plan.free]
+        rows, width = len(self._problem.X), int(widths.sum())
+        node_time = _KERNEL_TIME + self._sets * (_PASS_TIME + _FLOP_TIME * (rows + width) * width**2)
+        # A node with room for only one more unit makes no pass.
+        most_passes, depth = _MOST_TIME / node_time / plan.runs, max(most - 2, 0)
+        if most <= 2 or subset_count(units, depth) <= most_passes:
             return
+        passes, causes = math.inf, [f"{width} columns are too many for the rows and sets"]
         if self._has_room(plan.keep_in, plan.free):
-            products = self._products(plan.keep_in, plan.free)
-            spectra = np.linalg.eigvalsh(self._scaled(products)[0])
-            doubling = int((spectra * _MOST_INFLATION < 1).sum(axis=1).max())
-        if subset_count(doubling, most - 1) * self._sets > MOST_FITS // _PASS_COST:
-            check_size(plan, MOST_FITS // self._sets, ", with so many columns that add no rank")
+            grams, _ = self._scaled(self._products(plan.keep_in, plan.free))
+            passes, lacking = branches(grams, np.repeat(np.arange(units), widths), depth)
+            causes = [f"{lacking} columns add no rank (as copies and whole one-hot blocks do)"] * (
+                lacking > 0
+            )
+            groups = int((widths > 1).sum())
+            if self._is_monotone and (branched := min(groups, units - _MOST_UNITS_ENUMERATED)) > 0:
+                passes *= subset_count(branched, depth)
+                causes.append(f"{groups} factors or groups have several columns")
+        if passes > most_passes:
+            check_size(plan, MOST_FITS // self._sets, f", where {' and '.join(causes)}")
 
     def __iter__(self) -> Iterator[Batch]:
+        """Each batch of the tree, with none of the idle units, with the first, with the first two..."""
+        keep_in, room = self._plan.keep_in, self._most - int(self._plan.keep_in.sum())
+        if fillers := [self._idle[:count] for count in range(1, min(len(self._idle), room) + 1)]:
+            yield keep_in, Moves.of(fillers)
+        for included, moves in self._batches():
+            yield included, moves
+            for filled in (changed(included, filler) for filler in fillers):
+                if (fits := filled.sum() + moves.sizes <= self._most).any():
+                    yield filled, moves.among(fits)
+
+    def _batches(self) -> Iterator[Batch]:
         waiting = [(self._plan.keep_in, self._plan.free)]
         while waiting:
             included, is_open = waiting.pop()
@@ -99,8 +126,9 @@ class LinearSubsets:
                 at_fault = self._settle(included, is_open) if self._has_room(included, is_open) else units[:1]
             if len(at_fault):
                 yield included, Moves.singles(at_fault)
-                is_open = changed(is_open, at_fault)
-                waiting += [(included, is_open), (changed(included, at_fault), is_open)]
+                waiting.append((included, changed(is_open, at_fault)))
+                for count, unit in enumerate(at_fault.tolist(), 1):
+                    waiting.append((changed(included, unit), changed(is_open, at_fault[:count])))
         if len(survivors := self._shortlist.survivors() & self._plan.free):
             yield self._plan.keep_in, Moves.of([subset.nonzero()[0] for subset in survivors])
 
@@ -130,7 +158,7 @@ class LinearSubsets:
             # A residual is off by eps times the terms that it is the difference of.
             terms, noise = (of[known:] + of[:known] @ np.abs(slopes) for of in (lengths, noise))
             squares = gram.diagonal()
-            floor = _MOST_INFLATION * (_RANK_MARGIN * noise + SMALLEST_LENGTH) ** 2
+            floor = MOST_INFLATION * (_RANK_MARGIN * noise + SMALLEST_LENGTH) ** 2
             floor[y] = SMALLEST_LENGTH**2
             by_set.append((gram, test_gram, squares + np.sqrt(squares) * terms + floor))
             left = squares[y].sum() / len(train) + test_gram.diagonal()[y].sum() / len(test)
@@ -146,7 +174,7 @@ class LinearSubsets:
         return rows[:, :, :width] * scales[:, None], rows[:, :, width:]
 
     def _settle(self, included: Mask, is_open: Mask) -> Ints:
-        """Put the subtree's best on the shortlist, or else name the unit to branch on."""
+        """Put the subtree's best on the shortlist, or else name the units to branch on."""
         units, widths = is_open.nonzero()[0], self._blocks.sizes[is_open]
         unit_of, y = np.repeat(units, widths), slice(-self._responses, None)
         products = self._products(included, is_open)
@@ -156,9 +184,10 @@ class LinearSubsets:
         # The variance inflation of a column in any subset is at most that in the whole. A test set that
         # reaches further than its training set magnifies errors again.
         precisions = inverse.diagonal(0, 1, 2)
-        inflation = np.abs(precisions) * (1 + (test_squares / products.sizes)[:, : y.start])
-        if not inflation.max() < _MOST_INFLATION:
-            return unit_of[[np.nan_to_num(inflation, nan=np.inf).max(axis=0).argmax()]]
+        reach = 1 + (test_squares / products.sizes)[:, : y.start]
+        inflation = np.abs(precisions) * reach
+        if not inflation.max() < MOST_INFLATION:
+            return units_at_fault(inverse, reach, unit_of)
         if products.is_exact:
             self._shortlist.add_first_of_each_size(included, units)
             return units[:0]

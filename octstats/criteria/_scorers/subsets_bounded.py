@@ -4,10 +4,12 @@ Furnival and Wilson (1974), "Regressions by leaps and bounds": no subset fits be
 A node is such a set, some of whose columns are fixed. With A the inverse Gram matrix of the others and b
 their coefficients, dropping column j costs c_j = b_j^2 / A_jj, and dropping a set D costs
 
-    b_D' inv(A_DD) b_D  >=  max(the largest c_j in D, the sum of the c_j in D / lambda)
+    b_D' inv(A_DD) b_D  >=  2 x'b - x'Ax  for any x that is 0 outside D.
 
-where lambda is the largest eigenvalue of A scaled to a unit diagonal. A node is pruned if, at every size,
-that bound exceeds the best subset known. Otherwise its costliest column is either dropped or fixed.
+Scale A to a unit diagonal and turn the signs so that b >= 0. Then x'Ax <= sum of g_j x_j^2, where g_j sums
+the positive entries of row j (as in Gershgorin's theorem), and x_j = b_j / g_j shows that D costs at least
+the sum of its c_j / g_j. It also costs at least its largest c_j. A node is pruned if, at every size, these
+bounds exceed the best subset known. Otherwise its costliest column is either dropped or fixed.
 """
 
 from dataclasses import dataclass
@@ -89,11 +91,7 @@ def by_bounds(gram: Floats, slack: float, included: Mask, units: Ints, shortlist
         room = (
             np.where(fewer > keys[0], shortlist.bounds(fewer), -np.inf) - (nodes.squares - 2 * slack)[:, None]
         )
-        cheapest = np.sort(costs, axis=1)
-        # Gershgorin's bound on lambda.
-        roots = diagonal**-0.5
-        spread = ((np.abs(nodes.inverse) @ roots[:, :, None])[:, :, 0] * roots).max(axis=1, keepdims=True)
-        alive = (np.maximum(cheapest, cheapest.cumsum(axis=1) / spread) <= room).any(axis=1).nonzero()[0]
+        alive = (_least_costs(nodes.inverse, nodes.slopes, costs) <= room).any(axis=1).nonzero()[0]
         if len(alive):
             children = _children(nodes[alive], costs[alive], step, bits)
             dropped = slice(len(alive), None)
@@ -106,6 +104,16 @@ def by_bounds(gram: Floats, slack: float, included: Mask, units: Ints, shortlist
             )
             if children.slopes.shape[1]:
                 waiting.append(children)
+
+
+def _least_costs(inverse: Floats, slopes: Floats, costs: Floats) -> Floats:
+    """For each node, at most the cost of dropping any 1, 2, ... columns."""
+    scales = np.copysign(inverse.diagonal(0, 1, 2) ** -0.5, slopes)
+    # The positive part of a number is the mean of it and its size.
+    signed = (inverse @ scales[:, :, None])[:, :, 0] * scales
+    unsigned = (np.abs(inverse) @ np.abs(scales)[:, :, None])[:, :, 0] * np.abs(scales)
+    sums = np.sort(2 * costs / (signed + unsigned), axis=1).cumsum(axis=1)
+    return np.asarray(np.maximum(np.sort(costs, axis=1), sums))
 
 
 def _children(nodes: _Nodes, costs: Floats, step: int, bits: Array) -> _Nodes:

@@ -1,6 +1,6 @@
 """The options that every search takes, read into a plan in the words of whoever was called."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ from ..._core.streams import Seed
 from ..._models.recipe import HasRecipe
 from ..._search.plan import Plan, Tolerance
 from ..._search.units import Units
+from ...criteria import estimator
 from ..shared.columns import column_mask
 from ..shared.options import Option, OptionTable
 from ..shared.partition_arguments import DEFAULT_FOLDS, fold_count
@@ -68,18 +69,24 @@ class Wording:
         return self.names.get(option, option)
 
 
-def search_data(fun: Any, values: Sequence[Any], caller: str) -> list[Any]:
-    """The data arguments, the first of them with columns."""
+def as_function(fun: Any, name: str) -> Callable[..., Any]:
+    """What to call for a function, a criterion or a template."""
+    if isinstance(fun, HasRecipe):
+        return estimator(fun)
     if hasattr(fun, "fit") and not isinstance(fun, type):
-        raise BadType("the first argument must be a function; for a model, write criteria.estimator(model)")
-    if not isinstance(fun, HasRecipe):
-        function(fun, "the first argument, fun,")
+        raise BadType(f"{name} must be a function; for a model, write criteria.estimator(model)")
+    return function(fun, name)
+
+
+def search_data(fun: Any, values: Sequence[Any], caller: str) -> tuple[Any, list[Any]]:
+    """The function, and the data arguments, the first of them with columns."""
+    fun = as_function(fun, "the first argument, fun,")
     data = data_arguments(values)
     if data[0].ndim == 1:
         if len(data) > 1:
             check_not_swapped(data[0], data[1], f"{caller}(fun, X, y)")
         data[0] = data[0].to_frame() if is_pandas(data[0]) else data[0].reshape(-1, 1)
-    return data
+    return fun, data
 
 
 def read_groups(value: Any, name: str, width: int, names: Array | None) -> tuple[Units, Array | None]:

@@ -14,14 +14,12 @@ from ..._core.frames import column_names
 from ..._core.partition import used_rows
 from ..._core.sets import Validation
 from ..._core.streams import Seed
-from ..._models.recipe import HasRecipe
 from ..._search.exhaustive import Batch, every_subset, exhaustive
 from ..._search.greedy import greedy
 from ..._search.plan import NO_FLOOR, Plan, by_rule
 from ..._search.scorer import FunctionScorer, Scorer
 from ..._search.steps import Outcome
 from ..._search.units import Units
-from ...criteria import estimator
 from ...criteria._criterion import Criterion
 from ...criteria._scoring import BuiltInScorer
 from ..history import History, history_of
@@ -52,7 +50,6 @@ class Search:
     def of(
         cls, fun: Any, data: Sequence[Any], options: Mapping[str, Any], words: Wording, is_exhaustive: bool
     ) -> "Search":
-        fun = estimator(fun) if isinstance(fun, HasRecipe) else fun
         names = column_names(data[0])
         units, groups = read_groups(options["FeatureGroups"], words["FeatureGroups"], data[0].shape[1], names)
         plan = read_plan(options, words, units, names, is_exhaustive)

@@ -83,6 +83,6 @@ def bestsubset(
     values, pairs = split_at_options(arguments)
     options = OPTIONS.parse(pairs, keywords, dialect)
     result = searched(
-        fun, search_data(fun, values, "bestsubset"), options, Wording("bestsubset"), True, rng, dialect
+        *search_data(fun, values, "bestsubset"), options, Wording("bestsubset"), True, rng, dialect
     )
     return outputs(wanted, result.selected, result.history)

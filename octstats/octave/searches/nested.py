@@ -27,9 +27,11 @@ from ..shared.progress import Progress
 from ..shared.repetitions import read_splits, repetitions
 from ..shared.running import check_function, running
 from ..shared.tables import html_table, shown_rows, text_table
-from .arguments import Wording, drawn_validation, is_in_sample, read_validation
+from .arguments import Wording, as_function, drawn_validation, is_in_sample, read_validation
 from .assembly import Search
 from .report import SearchReport
+
+_OUTER_FOLDS = 5
 
 
 @exported
@@ -63,9 +65,12 @@ class NestedResult(Struct):
     Names: Array
 
     def _shown(self) -> tuple[str, list[str], list[list[Any]]]:
-        caption = (
-            f"Criterion {number_text(self.Crit)}, SE {number_text(self.SE)}, on {len(self.In)} outer sets"
+        sets = (
+            f"SE {number_text(self.SE)}, on {len(self.In)} outer sets"
+            if len(self.In) > 1
+            else "on 1 outer set"
         )
+        caption = f"Criterion {number_text(self.Crit)}, {sets}"
         rows = [
             [column + 1, self.Names[column], float(self.Frequency[column]), "yes" * bool(self.tf[column])]
             for column in np.argsort(-self.Frequency, kind="stable").tolist()
@@ -90,7 +95,11 @@ def nested(
     search = Search.of(fun, data, options, words, options["Search"] == "bestsubset")
     judge = _judge(search.fun, len(data), options, words)
     inner, inner_scheme = read_validation(options["CV"], words["CV"], data, dialect)
-    outer, outer_scheme = read_validation(options["OuterCV"], words["OuterCV"], data, dialect)
+    if options["OuterCV"] is None and inner_scheme is None and not isinstance(options["CV"], str):
+        outer, outer_scheme = inner, None
+    else:
+        method = _OUTER_FOLDS if options["OuterCV"] is None else options["OuterCV"]
+        outer, outer_scheme = read_validation(method, words["OuterCV"], data, dialect)
     if outer_scheme and outer_scheme.kind == "resubstitution":
         raise BadValue(f"{words['OuterCV']} cannot be resubstitution, whose test rows the search has seen")
     # Folds that are still to be drawn follow the strata and groups of the other level, whichever has them.
@@ -102,17 +111,26 @@ def nested(
     whole = drawn_validation(inner, inner_scheme, options, words, stream)
     (outer,) = repetitions(outer, outer_scheme, 1, stream)
     validation = Validation([outer])
+    search = replace(search, plan=replace(search.plan, runs=len(outer) + 1))
     # All drawn here and in order, so that a parallel run has the serial one's folds.
     inners = [
-        _inside(train, whole, inner_scheme, options["CV"], data, stream) for train, _ in each_split([outer])
+        _inside(train, whole, inner_scheme, options["CV"], data, words, stream)
+        for train, _ in each_split([outer])
     ]
 
     result = search.reported(data, whole, options)
-    job = partial(_outer_set, search, judge, data, outer, inners)
+    judge_name = "fun" if options["OuterFun"] is None else words["OuterFun"]
+    job = partial(_outer_set, search, judge, judge_name, data, outer, inners)
     with running(words.caller, options) as (runners, _):
-        masks, losses, notes = zip(*validation.each(job, "the search", runners.spread))
+        masks, losses, notes = zip(*validation.each(job, "the outer validation", runners.spread))
     if first := next(((number, own[0]) for number, own in enumerate(notes, 1) if own), None):
         warn(f"{words.caller}: on outer set {first[0]}, {first[1]}")
+    if np.isnan(losses).any():
+        number = np.isnan(losses).argmax() + 1
+        warn(
+            f"{words.caller}: Crit is NaN, since {judge_name} is on outer set {number}; is there "
+            f"NaN in the data?"
+        )
     means = validation.means(np.array(losses))
     return NestedResult(
         Crit=sum(losses) / validation.divisor,
@@ -126,9 +144,11 @@ def nested(
     )
 
 
-def _judge(fun: Any, data_arguments: int, options: Mapping[str, Any], words: Wording) -> Callable[..., Any]:
+def _judge(
+    fun: Callable[..., Any], data_arguments: int, options: Mapping[str, Any], words: Wording
+) -> Callable[..., Any]:
     """The loss on the outer test rows."""
-    if (judge := options["OuterFun"]) is None:
+    if options["OuterFun"] is None:
         if isinstance(fun, Criterion):
             return fun.held_out
         if is_in_sample(options):
@@ -136,17 +156,19 @@ def _judge(fun: Any, data_arguments: int, options: Mapping[str, Any], words: Wor
                 f"with {words['CV']} 'none', fun has no test rows; give {words['OuterFun']}, "
                 "a function of (Xtrain, ytrain, Xtest, ytest) that sums the loss on them"
             )
-        judge = fun
-    elif isinstance(judge, Criterion):
+        return fun
+    judge = as_function(options["OuterFun"], words["OuterFun"])
+    if isinstance(judge, Criterion):
         check_function(judge, data_arguments, in_sample=False)
     else:
         check_parameters(judge, words["OuterFun"], parameter_names(data_arguments, "train", "test"))
-    return judge  # type: ignore[no-any-return]
+    return judge
 
 
 def _outer_set(
     search: Search,
     judge: Callable[..., Any],
+    judge_name: str,
     data: Sequence[Any],
     outer: Splits,
     inners: list[Validation],
@@ -160,7 +182,7 @@ def _outer_set(
     result = search.run(train, inners[number], Runners(serially, serially), silence)
     for side in (train, test):
         side[0] = take_columns(side[0], result.selected.nonzero()[0])
-    return result.selected, real_criterion(judge(*train, *test)), result.cautions
+    return result.selected, real_criterion(judge(*train, *test), judge_name), result.cautions
 
 
 def _by_row(scheme: Scheme) -> list[Labels | None]:
@@ -207,7 +229,13 @@ def _like(scheme: Scheme, other: Scheme) -> Scheme:
 
 
 def _inside(
-    rows: Ints, whole: Validation, scheme: Scheme | None, method: Any, data: Sequence[Any], rng: Seed
+    rows: Ints,
+    whole: Validation,
+    scheme: Scheme | None,
+    method: Any,
+    data: Sequence[Any],
+    words: Wording,
+    rng: Seed,
 ) -> Validation:
     """The inner validation, on the rows of one outer training set."""
     if scheme is not None:
@@ -216,11 +244,14 @@ def _inside(
     if isinstance(method, str):
         return Validation([Partition.resubstitution(len(rows))], whole.in_sample)
     if hasattr(method, "split") and not isinstance(method, cvpartition):
-        return Validation([read_splits(method, "CV", [take_rows(part, rows) for part in data[:2]])[0]])
+        return Validation([read_splits(method, words["CV"], [take_rows(part, rows) for part in data[:2]])[0]])
     # Given sets keep the rows that are left.
     splits = whole.repetitions[0]
     sides = ([np.isin(rows, side).nonzero()[0] for side in pair] for pair in each_split([splits]))
     kept = [(train, test) for train, test in sides if len(train) and len(test)]
     if not kept:
-        raise BadValue("an outer training set leaves none of the inner splits both training and test rows")
+        raise BadValue(
+            "an outer training set leaves none of the inner splits both training and test rows; "
+            f"give {words['OuterCV']} other sets than {words['CV']}, or give more of them"
+        )
     return Validation([splits_from(kept, len(rows))])

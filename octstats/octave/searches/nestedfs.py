@@ -5,7 +5,7 @@ from typing import Any
 
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import public
-from ..._core.scalars import function, one_of
+from ..._core.scalars import one_of
 from ..._core.streams import Seed
 from ..shared.options import Option, OptionTable, output_count, split_at_options
 from . import arguments as search_arguments
@@ -13,9 +13,9 @@ from .arguments import Wording, folds_or_splits, search_data
 from .nested import NestedResult, nested
 
 OPTIONS = OptionTable(
-    Option("OuterCV", folds_or_splits, 5),
+    Option("OuterCV", folds_or_splits),
     Option("Search", one_of("sequentialfs", "bestsubset"), "sequentialfs"),
-    Option("OuterFun", function),
+    Option("OuterFun"),
     *search_arguments.OPTIONS.options.values(),
 )
 
@@ -41,12 +41,14 @@ def nestedfs(
         The data, then name/value pairs.
 
         OuterCV
-            A number of folds (5), a `cvpartition`, a scikit-learn splitter or (train, test) index pairs.
+            A number of folds, a `cvpartition`, a scikit-learn splitter or (train, test) index pairs. By
+            default 5 folds; but if CV is a splitter, index pairs or a custom partition, then its sets, since
+            random folds could split the groups or mix the times that it keeps apart.
         Search
             'sequentialfs' (the default) or 'bestsubset'.
         OuterFun
             The loss on the outer test rows. By default ``fun``; for AIC and its kin, the squared error or the
-            deviance. Your own ``fun`` needs one under ``'CV', 'none'``.
+            deviance. Your own ``fun`` needs one under ``'CV', 'none'``. It may be a criterion or a template.
         CV
             The inner validation. A random partition is drawn again on each training set, and given sets keep
             the rows that are left. If CV or OuterCV is a stratified or grouped `cvpartition`, the folds that
@@ -76,4 +78,4 @@ def nestedfs(
     output_count(nargout)
     values, pairs = split_at_options(arguments)
     options = OPTIONS.parse(pairs, keywords, dialect)
-    return nested(fun, search_data(fun, values, "nestedfs"), options, Wording("nestedfs"), rng, dialect)
+    return nested(*search_data(fun, values, "nestedfs"), options, Wording("nestedfs"), rng, dialect)

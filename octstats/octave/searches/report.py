@@ -88,8 +88,7 @@ def cautions(outcome: Outcome, plan: Plan, units: Units, words: Wording) -> list
     elif unrated := [step.unrated for step in tried if len(step.unrated)]:
         notes.append(
             f"candidates with {_named(units.columns(unrated[0]) + words.first, _MOST_NAMED)} have a "
-            f"criterion of "
-            "NaN, and were passed over; is there NaN in the data?"
+            "criterion of NaN, and were passed over; is there NaN in the data?"
         )
     if outcome.chosen is not None and outcome.steps[outcome.chosen].criterion == np.inf:
         notes.append(
@@ -99,8 +98,7 @@ def cautions(outcome: Outcome, plan: Plan, units: Units, words: Wording) -> list
         before = outcome.steps[-1].criterion
         if not replace(plan.tolerance, floor=NO_FLOOR).falls_short(rejected.criterion, before, 0):
             notes.append(
-                f"the search ended only because the criterion, {before:g}, is small beside the "
-                f"sqrt(eps) that the "
-                "relative TolFun adds to it; scale the criterion up, or use a built-in one"
+                f"the search ended only because the criterion, {before:g}, is small beside the sqrt(eps) "
+                "that the relative TolFun adds to it; scale the criterion up, or use a built-in one"
             )
     return notes

@@ -106,6 +106,6 @@ def sequentialfs(
     values, pairs = split_at_options(arguments)
     options = OPTIONS.parse(pairs, keywords, dialect)
     result = searched(
-        fun, search_data(fun, values, "sequentialfs"), options, Wording("sequentialfs"), False, rng, dialect
+        *search_data(fun, values, "sequentialfs"), options, Wording("sequentialfs"), False, rng, dialect
     )
     return outputs(wanted, result.selected, result.history)

@@ -2,7 +2,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from octstats import bestsubset, criteria, cvpartition, matlab, nestedfs, sequentialfs
+from octstats import (
+    OctstatsWarning,
+    bestsubset,
+    criteria,
+    cvpartition,
+    matlab,
+    nestedfs,
+    sequentialfs,
+    templateDiscriminant,
+)
 from tests.recorded import bic, sse
 from tests.refusals import assert_refused
 from tests.search.brute_force import tangled
@@ -119,3 +128,60 @@ def test_an_own_function_without_test_rows_needs_a_judge(hald):
     assert "Frequency" in str(own)
     resubstitution = cvpartition(13, "Resubstitution")
     assert_refused(lambda: nestedfs(sse, *hald, outer_cv=resubstitution), ValueError, "nestedfs", "has seen")
+
+
+@pytest.mark.parametrize("form", [lambda c: c, lambda c: c.split()], ids=["custom", "pairs"])
+def test_given_sets_are_the_outer_ones_too_so_that_their_groups_stay_whole(form, random):
+    """The rows of a group are alike and share a random class, which only a leak could predict."""
+    groups = np.arange(200) // 5
+    X, y = random.normal(size=(40, 3))[groups], (random.permutation(40) % 2)[groups]
+    cv = cvpartition("CustomPartition", groups % 4 + 1)
+    result = nestedfs(criteria.knn(), X, y, cv=form(cv))
+    assert result.Crit == nestedfs(criteria.knn(), X, y, cv=cv, outer_cv=cv).Crit > 0.25
+    assert len(nestedfs(criteria.knn(), X, y).In) == 5
+
+
+def test_one_given_split_cannot_serve_both_levels(hald):
+    call = lambda: nestedfs(sse, *hald, cv=[(np.arange(9), np.arange(9, 13))])  # noqa: E731
+    assert_refused(call, ValueError, "nestedfs", "give OuterCV other sets than CV")
+
+
+@pytest.mark.parametrize(
+    ("fun", "options"),
+    [
+        (criteria.ridge(1), {"cv": 3, "mc_reps": 2, "stop_rule": "1se"}),
+        (criteria.cp(), {"cv": "none", "search": "bestsubset"}),
+        (criteria.bic(), {"cv": "none", "options": {"TolFun": 0.05}, "floating": True}),
+    ],
+)
+def test_altering_outer_test_rows_leaves_their_selection(fun, options, random):
+    X, y = tangled(random)
+    table = pytest.importorskip("pandas").DataFrame(X).assign(level=random.choice(list("bcd"), 60))
+    before = nestedfs(fun, table, y, outer_cv=OUTER, rng=0, **options)
+    _, test = next(iter(OUTER.split()))
+    table.iloc[test, :-1] *= 50
+    table.iloc[test, -1], y[test] = "a", 1e4 * X[test, 0]
+    after = nestedfs(fun, table, y, outer_cv=OUTER, rng=0, **options)
+    assert_array_equal(after.In[0], before.In[0])
+    assert (after.In[1:] != before.In[1:]).any()
+
+
+def test_the_outer_sets_share_the_limit_of_one_search(random):
+    X, y = random.normal(size=(60, 19)), random.normal(size=60)
+    call = lambda: nestedfs(sse, X, y, search="bestsubset")  # noqa: E731
+    assert_refused(
+        call, ValueError, "nestedfs", "limit of 279,620 for this criterion and validation, in each of 6"
+    )
+
+
+def test_the_outer_function_is_named_and_may_be_a_template(random):
+    X, y = tangled(random, width=3)
+    with pytest.warns(OctstatsWarning, match="^nestedfs: Crit is NaN, since OuterFun is on outer set 1"):
+        nestedfs(sse, X, y, outer_fun=lambda *parts: np.nan)
+    call = lambda: nestedfs(sse, X, y, outer_fun=lambda *parts: parts[3])  # noqa: E731
+    assert_refused(call, TypeError, "nestedfs", "OuterFun must return one real number")
+    errors = [
+        nestedfs(criteria.knn(), X, y > 0, outer_fun=judge, rng=0).Crit
+        for judge in (templateDiscriminant(), criteria.discriminant())
+    ]
+    assert errors[0] == errors[1]
