@@ -66,6 +66,7 @@ from .octave.searches.nestedfs import nestedfs
 from .octave.searches.sequentialfs import sequentialfs
 from .octave.shared.model_classes import Classifier
 from .octave.shared.model_functions import (
+    compact,
     edge,
     kfoldEdge,
     kfoldfun,
@@ -91,7 +92,7 @@ __all__ = [
     "ClassificationNaiveBayes", "ClassificationPartitionedModel", "ClassificationSVM", "ClassificationTree",
     "Classifier", "ConfusionMatrixChart", "GeneralizedLinearModel", "History", "LinearModel", "NestedResult",
     "OctstatsWarning", "RegressionForest", "RegressionPartitionedModel", "RegressionTree", "ResultTable",
-    "Struct", "Template", "TreeBagger", "anova", "bestsubset", "classify", "coefCI", "coefTest",
+    "Struct", "Template", "TreeBagger", "anova", "bestsubset", "classify", "coefCI", "coefTest", "compact",
     "confusionchart", "confusionmat", "corr", "criteria", "crossval", "csvread", "cvpartition", "dlmread",
     "dummyvar", "ecdf", "edge", "fitcdiscr", "fitcecoc", "fitcknn", "fitcnb", "fitcsvm", "fitctree", "fitglm",
     "fitlm", "fitrtree", "glmfit", "glmval", "grp2idx", "kfoldEdge", "kfoldLoss", "kfoldMargin",

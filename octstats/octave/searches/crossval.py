@@ -78,7 +78,7 @@ def crossval(
         ``fun(train parts..., test parts...)`` is called once per test set. With 'mse' or 'mcr' the last
         data argument is the response y, and ``Predfun(Xtrain..., ytrain, Xtest...)`` predicts it.
         A model, as from `fitcdiscr`, takes no data: the options and the result are those of its
-        ``crossval`` method.
+        ``crossval`` method. A template is a criterion, and counts each set's errors.
     *arguments
         The data, each with n rows, then name/value pairs.
 
