@@ -61,7 +61,9 @@ class _Arrays:
         if kind == CHAR:
             return self.text(_text(parts, shape, self.reading))
         if kind == CELL:
-            return self.cell([self.value(parts, depth + 1) for _ in range(math.prod(shape))], shape)
+            return self.cell(
+                values.items_of(parts, math.prod(shape), lambda: self.value(parts, depth + 1)), shape
+            )
         if kind == STRUCT:
             names = _field_names(parts)
             items = [self.value(parts, depth + 1) for _ in range(len(names) * math.prod(shape))]

@@ -23,37 +23,37 @@ class Elements:
     """A run of tagged elements, each checked to lie within the data."""
 
     def __init__(self, data: bytes | memoryview, order: str) -> None:
-        self._data, self.order, self.position = memoryview(data), order, 0
+        self.data, self.order, self.position = memoryview(data), order, 0
 
     def __bool__(self) -> bool:
-        return self.position < len(self._data)
+        return self.position < len(self.data)
 
     def next(self) -> tuple[int, memoryview]:
         at = self.position
-        if at + 8 > len(self._data):
+        if at + 8 > len(self.data):
             raise damaged("it holds less than it claims")
-        kind, size = struct.unpack_from(self.order + "II", self._data, at)
+        kind, size = struct.unpack_from(self.order + "II", self.data, at)
         start, end = at + 8, at + 8 + size + (0 if kind == _COMPRESSED else -size % 8)
         if kind >> 16:
             kind, size, start, end = kind & 0xFFFF, kind >> 16, at + 4, at + 8
-        if start + size > end or start + size > len(self._data):
+        if start + size > end or start + size > len(self.data):
             raise damaged("it holds less than it claims")
         self.position = end
-        return kind, self._data[start : start + size]
+        return kind, self.data[start : start + size]
 
     def enter_array(self) -> int:
         """Step over the tag of an array, and return where it claims to end.
 
         Octave claims too much for a char matrix of 3 or 4 characters, and so for whatever holds one.
         """
-        kind, size = struct.unpack_from(self.order + "II", self._data, self.position)
+        kind, size = struct.unpack_from(self.order + "II", self.data, self.position)
         if kind != _MATRIX:
             raise damaged("expected an array")
         self.position += 8
         return int(self.position + size)
 
     def skip_to(self, end: int) -> None:
-        if not self.position - 8 < end <= len(self._data):
+        if not self.position - 8 < end <= len(self.data):
             raise damaged("it holds less than it claims")
         self.position = max(end, self.position)
 
@@ -88,7 +88,7 @@ class Elements:
 
     def next_variable(self, reading: Reading) -> "Elements":
         """These same elements, or those of the compressed one that comes next."""
-        if struct.unpack_from(self.order + "I", self._data, self.position)[0] != _COMPRESSED:
+        if struct.unpack_from(self.order + "I", self.data, self.position)[0] != _COMPRESSED:
             return self
         packed = self.next()[1]
         size = 8 + struct.unpack(self.order + "II", zlib.decompressobj().decompress(packed[:4096], 8))[1]

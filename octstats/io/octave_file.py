@@ -88,7 +88,7 @@ class OctaveReader(ABC):
 
     def cell_items(self, depth: int) -> tuple[list[Any], Shape]:
         shape = self.shape()
-        return [self.entry(depth)[1] for _ in range(math.prod(shape))], shape
+        return values.items_of(self, math.prod(shape), lambda: self.entry(depth)[1]), shape
 
     def _field_of_array(self, depth: int) -> tuple[str, list[Any]]:
         name, kind = self.header()

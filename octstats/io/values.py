@@ -1,7 +1,7 @@
 """From what a file stores to the values that `load` returns, within the stated limits."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ MOST_EXPANDED_BYTES = 2**28
 BYTES_PER_NODE = 2**10
 """What a struct, a column or an object is taken to cost, apart from its contents."""
 _MOST_DIMENSIONS = 32
+_MOST_LABELS, _MOST_LABEL_SIZES, _MOST_LABEL_BYTES = 1000, 16, 256
 MATLAB_PLAIN_CLASSES = (
     *("double", "single", "logical", "char", "cell", "struct", "canonical empty"),
     *(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")),
@@ -104,6 +105,28 @@ def text(units: Array, encoding: str, reading: Reading) -> Any:
         return np.full(rows.shape[:-1], "")
     padded = [row.tobytes().decode(encoding, errors) for row in rows.reshape(count, -1)]
     return np.array([row.rstrip(" \0") for row in padded]).reshape(rows.shape[:-1])
+
+
+def items_of(source: Any, count: int, read: Callable[[], Any]) -> list[Any]:
+    """The next items of `source.data`, from `source.position`. Labels repeat, so each is parsed only once."""
+    items: list[Any] = []
+    labels: dict[bytes, str] = {}
+    sizes: set[int] = set()
+    for _ in range(count):
+        start = source.position
+        for size in sizes:
+            if (stored := bytes(source.data[start : start + size])) in labels:
+                source.position += len(stored)
+                items.append(labels[stored])
+                break
+        else:
+            items.append(item := read())
+            if len(labels) >= _MOST_LABELS or len(sizes) > _MOST_LABEL_SIZES:
+                return items + [read() for _ in range(count - len(items))]
+            if isinstance(item, str) and (size := source.position - start) <= _MOST_LABEL_BYTES:
+                labels[bytes(source.data[start : start + size])] = item
+                sizes.add(size)
+    return items
 
 
 def cell(items: Sequence[Any], shape: Shape) -> Array:

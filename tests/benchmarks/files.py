@@ -13,6 +13,10 @@ CONTENTS = {
     "1,000,000 numbers": ("x = randn(20000, 50)", ("-text", "-zip", "-binary", "-v6", "-v7", "-ascii")),
     "600 numbers": ("x = randn(150, 4)", ("-text", "-binary", "-v7", "-ascii")),
     "a cell of 50,000 strings": ("x = cellstr(num2str(randi(1e6, 50000, 1)))", ("-text", "-binary", "-v7")),
+    "50,000 labels": (
+        "x = {'setosa'; 'versicolor'; 'virginica'}(randi(3, 50000, 1))",
+        ("-text", "-binary", "-v7"),
+    ),
 }
 
 

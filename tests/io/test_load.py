@@ -306,3 +306,17 @@ def test_a_label_counts_as_a_level_of_nesting(kind, written):
     assert len(load(written(nested(64)))) == 1
     with pytest.raises(ValueError, match="limit of 64"):
         load(written(nested(65)))
+
+
+@pytest.mark.parametrize("distinct", [3, 1500])
+def test_a_cell_whose_labels_repeat(distinct, random, tmp_path):
+    from scipy.io import savemat
+
+    labels = [f"n{number}" for number in random.integers(distinct, size=3000) ** 5]
+    savemat(tmp_path / "v6.mat", {"c": np.array([*labels, 1.5], object), "after": 2.0})
+    found = load(tmp_path / "v6.mat")
+    assert (found.c.tolist(), found.after) == ([*labels, 1.5], 2)
+    item = "# name: <cell-element>\n# type: string\n# elements: 1\n# length: {}\n{}\n\n\n"
+    head = "# name: c\n# type: cell\n# rows: 3000\n# columns: 1\n"
+    (tmp_path / "text.mat").write_text(head + "".join(item.format(len(label), label) for label in labels))
+    assert load(tmp_path / "text.mat").c.tolist() == labels

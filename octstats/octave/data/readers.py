@@ -152,10 +152,12 @@ def readmatrix(
     ----------
     path : str or path
     *pairs, **keywords
+        The options:
+
         Delimiter : str
             One character, or 'comma', 'semi', 'tab', 'bar' or 'space' (any run of blanks).
-        DecimalSeparator : {'.', ','}
-        ThousandsSeparator : str
+        DecimalSeparator, ThousandsSeparator : str
+            The first is '.' or ','.
         NumHeaderLines, HeaderLines : int
             The lines to skip at the top.
         TreatAsMissing, TreatAsEmpty : str or list of str
