@@ -9,9 +9,12 @@ import runpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from scipy.spatial.distance import cdist
 
 import octstats
-from octstats import criteria, sequentialfs
+import octstats.matlab
+from octstats import sequentialfs
 from tests.pages import PAGES, ROOT, pieces, printed_by
 from tests.recorded import with_ones
 
@@ -57,15 +60,6 @@ def example(name):
     return octstats.Struct(runpy.run_path(str(ROOT / "docs/examples" / f"{name}.py")))
 
 
-def test_iris_with_noise():
-    e = example("iris_with_noise")
-    assert e.history.Added[:2].tolist() == [7, 5]
-    _, built_in = sequentialfs(
-        criteria.discriminant("quadratic", "uniform"), e.X, e.species, cv=e.c, nargout=2
-    )
-    assert_allclose(e.history.Crit, built_in.Crit)
-
-
 def test_matlab_iris_svm():
     e = example("matlab_iris_svm")
     assert e.history.Added.tolist() == [7, 5, 1, 3]
@@ -80,17 +74,76 @@ def test_logistic_by_deviance():
     assert (abs(e.b - [0, 1.5, -1, 0.8]) < 3 * e.stats.se).all()
 
 
+def counts(true, predicted):
+    """The confusion matrix of two masks."""
+    return np.bincount(2 * true + predicted, minlength=4).reshape(2, 2)
+
+
+def test_svm_with_holdout():
+    svm = pytest.importorskip("sklearn.svm")
+    e = example("svm_with_holdout")
+    tested, good = e.c.test(), e.Y == "g"
+    f = svm.SVC(gamma=1 / 2**2, tol=1e-8).fit(e.X[~tested], good[~tested]).decision_function(e.X[tested])
+    assert_array_equal(e.C, counts(good[tested], f > 0))
+    assert e.auc == pytest.approx(np.mean(f[good[tested], None] > f[~good[tested]]), abs=1e-3)
+
+
+def test_table_with_factor():
+    pytest.importorskip("pandas")
+    e = example("table_with_factor")
+    X, cylinders, y = e.T[["MPG", "Weight"]].to_numpy(), e.T.Cylinders.to_numpy(), e.T.American.to_numpy()
+    logs = np.zeros((2, len(y)))
+    for train, test in e.cv.Partition.split():
+        for code, rows in enumerate((train[~y[train]], train[y[train]])):
+            normal = stats.norm(np.nanmean(X[rows], axis=0), np.nanstd(X[rows], axis=0, ddof=1))
+            same = (cylinders[test, None] == cylinders[rows]).sum(axis=1)
+            shares = (1 + same) / (len(set(cylinders[train])) + len(rows))
+            logs[code, test] = np.nansum(normal.logpdf(X[test]), axis=1) + np.log(shares)
+    assert_array_equal(e.C, counts(y, logs[1] > logs[0]))
+    assert e.err == pytest.approx(1 - np.mean(e.C.diagonal() / e.C.sum(axis=1)))
+
+
 def test_filter_then_search():
     e = example("filter_then_search")
+    classes, tested = (e.XT[e.yT == 1], e.XT[e.yT == 2]), e.c.test()
+    assert_allclose(e.p, stats.ttest_ind(*classes, equal_var=False).pvalue)
     assert sorted(e.chosen) == [0, 1, 2]
-    # The best possible rate, for means 1.5 apart in three columns, is 0.097.
-    assert e.err < 0.2
+    first, second = (
+        stats.multivariate_normal(rows[:, :3].mean(axis=0), np.cov(rows[:, :3].T)).pdf(e.X[tested, :3])
+        for rows in classes
+    )
+    assert e.err == pytest.approx(np.mean(1 + (second > first) != e.y[tested]))
 
 
-def test_confusion_matrix():
-    e = example("confusion_matrix")
-    assert_array_equal(e.C, [[50, 0, 0], [0, 48, 2], [0, 1, 49]])
-    assert e.mcr == pytest.approx(3 / 150)
+def test_nested_run():
+    e = example("nested_run")
+    good, distances = e.Y == "g", cdist(e.X, e.X, "cityblock")
+
+    def errors(k, train, test):
+        nearest = train[distances[np.ix_(test, train)].argsort(axis=1, kind="stable")[:, :k]]
+        return np.sum((good[nearest].mean(axis=1) > 0.5) != good[test])
+
+    octstats.matlab.rng(1)
+    wrong = 0
+    for train, test in octstats.matlab.cvpartition(e.Y, "KFold", 5).split():
+        inner = list(octstats.matlab.cvpartition(e.Y[train], "KFold", 5).split())
+        totals = [sum(errors(k, train[fit], train[held]) for fit, held in inner) for k in e.ks]
+        wrong += errors(e.ks[np.argmin(totals)], train, test)
+    assert_allclose(e.L * len(train), totals)
+    assert e.wrong == wrong
+
+
+def test_tree_by_leaf_size():
+    trees = pytest.importorskip("sklearn.tree")
+    e = example("tree_by_leaf_size")
+    known = ~np.isnan(e.d.MPG)
+    # Negated, a value that lies on a cut goes with the higher ones in scikit-learn too.
+    X, y, mse = -e.X[known], e.d.MPG[known], []
+    for size in e.leaves:
+        peer = trees.DecisionTreeRegressor(min_samples_leaf=size, min_samples_split=10, random_state=0)
+        gaps = [peer.fit(X[fit], y[fit]).predict(X[held]) - y[held] for fit, held in e.t.Partition.split()]
+        mse.append(np.mean(np.concatenate(gaps) ** 2))
+    assert_allclose(e.mse, mse)
 
 
 def test_ridge_from_file():

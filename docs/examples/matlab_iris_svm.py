@@ -1,4 +1,4 @@
-"""Find the measurements of an iris among noise, with SVMs. Each comment is the MATLAB that follows it."""
+"""Find the measurements of an iris among noise, with SVMs."""
 
 from octstats.matlab import cvpartition, fitcecoc, load, loss, randn, rng, sequentialfs, statset
 

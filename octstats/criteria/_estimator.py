@@ -28,7 +28,7 @@ class estimator(Criterion):
     Parameters
     ----------
     model : template, fitted model, or scikit-learn estimator
-        A template or a fitted model gives its options, and a fast scorer if it has one. Columns that its
+        A template, or a model fitted without weights, gives its options and any fast scorer. Columns that its
         fit function refuses, as when a class has no variance, get the loss Inf, so that a search passes
         over them. A scikit-learn estimator or pipeline is cloned, and gets frames and sparse matrices as
         they are. With no column, a classifier predicts the likeliest class and any other model the mean.
