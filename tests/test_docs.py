@@ -137,11 +137,14 @@ def test_tree_by_leaf_size():
     trees = pytest.importorskip("sklearn.tree")
     e = example("tree_by_leaf_size")
     known = ~np.isnan(e.d.MPG)
-    # Negated, a value that lies on a cut goes with the higher ones in scikit-learn too.
-    X, y, mse = -e.X[known], e.d.MPG[known], []
+    X, y, mse = e.X[known], e.d.MPG[known], []
+    # A whole number that lies on a cut goes right here, and in scikit-learn only if it is raised a little.
+    raised = X + 0.1
     for size in e.leaves:
         peer = trees.DecisionTreeRegressor(min_samples_leaf=size, min_samples_split=10, random_state=0)
-        gaps = [peer.fit(X[fit], y[fit]).predict(X[held]) - y[held] for fit, held in e.t.Partition.split()]
+        gaps = [
+            peer.fit(X[fit], y[fit]).predict(raised[held]) - y[held] for fit, held in e.t.Partition.split()
+        ]
         mse.append(np.mean(np.concatenate(gaps) ** 2))
     assert_allclose(e.mse, mse)
 

@@ -1,7 +1,7 @@
 """Classifiers some of whose options can be set after the fit."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ..._core.errors import named
 from ..shared.model_classes import Classifier
@@ -21,11 +21,16 @@ class Resettable(Classifier):
         vars(self).clear()
         vars(self).update(vars(changed))
 
+    def _giving_way_to(self, name: str) -> dict[str, Any]:
+        """New values for the options that would otherwise overrule or refuse this one."""
+        return {}
+
     def _with_option(self, name: str, value: object) -> Classifier:
         setup = self._setup.unfolded()
         old, data = setup.recipe, setup.whole
         kept = {"ClassNames": old.classes, "Prior": data.given_prior, "Cost": data.cost}
-        options = self._parsed(self._options.for_template, (), setup.settings | kept | {name: value})
+        given = setup.settings | kept | self._giving_way_to(name) | {name: value}
+        options = self._parsed(self._options.for_template, (), given)
         recipe = replace(self._recipe_from(options, old.dialect), marks_categories=old.marks_categories)
         prior, cost = recipe.prior_and_cost(data.classes)
         check_two_classes(data := replace(data, given_prior=prior, cost=cost))

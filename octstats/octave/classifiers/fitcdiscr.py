@@ -55,6 +55,12 @@ class ClassificationDiscriminant(Resettable):
             return Gaussian(replace(kind, diagonal=True), strict=False)
         return Gaussian(kind, not name.startswith("pseudo"), gamma)
 
+    def _giving_way_to(self, name: str) -> dict[str, Any]:
+        # A diag type and a Gamma of 1 are two ways to say the same.
+        if name == "Gamma":
+            return {"DiscrimType": self.DiscrimType.removeprefix("diag")}
+        return {"Gamma": 0} if name == "DiscrimType" and self.Gamma == 1 else {}
+
     DiscrimType = setting("DiscrimType")
 
     @property

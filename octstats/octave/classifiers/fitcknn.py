@@ -64,6 +64,9 @@ class ClassificationKNN(Resettable):
             options["IncludeTies"],
         )
 
+    def _giving_way_to(self, name: str) -> dict[str, Any]:
+        return {"Exponent": None} if name == "Distance" else {}
+
     NumNeighbors = setting("NumNeighbors")
     DistanceWeight = setting("DistanceWeight")
     BreakTies = setting("BreakTies")

@@ -34,7 +34,7 @@ class Described:
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(
-            f"{type(self).__name__}: it is read-only; give {name} as an option, and fit again"
+            f"{type(self).__name__}: {name} is read-only; give it as an option, and fit again"
         )
 
 

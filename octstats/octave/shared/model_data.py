@@ -149,12 +149,12 @@ def _separated(caller: str, X: Any, Y: Any, weights: Any) -> tuple[Any, Any, Any
             X, weights = split_table(X, weights)
         if isinstance(Y, str):
             X, Y = split_table(X, Y)
-        elif is_pandas(Y) and Y.ndim == 1 and Y.name in X.columns:
-            X = _without_response(caller, X, Y)
     elif isinstance(Y, str):
         raise BadType(f"Y must be the response, not {shown(Y)}; a name or a formula needs a table before it")
     check_not_swapped(X, Y, "(X, Y)")
     check_aligned(X=X, Y=Y, Weights=weights)
+    if is_table(X) and is_pandas(Y) and Y.shape == (len(X),) and Y.name in X.columns:
+        X = _without_response(caller, X, Y)
     return X, Y, weights
 
 

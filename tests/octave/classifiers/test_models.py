@@ -308,7 +308,7 @@ def test_a_model_is_a_value(iris):
     assert resubLoss(model) == pytest.approx(0.04)
     with pytest.raises(ValueError, match="read-only"):
         model.X[0] = 0
-    with pytest.raises(AttributeError, match="give Standardize as an option"):
+    with pytest.raises(AttributeError, match="Standardize is read-only; give it as an option"):
         model.Standardize = True
 
 

@@ -51,6 +51,20 @@ def test_setting_a_property_is_giving_the_option(fit, name, value, iris):
     assert repr(model) == repr(direct)
 
 
+@pytest.mark.parametrize(
+    ("fit", "first", "name", "value"),
+    [
+        (o.fitcdiscr, ("DiscrimType", "diagLinear"), "Gamma", 0.3),
+        (o.fitcdiscr, ("Gamma", 1), "DiscrimType", "quadratic"),
+        (o.fitcknn, ("Distance", "minkowski", "Exponent", 3), "Distance", "cosine"),
+    ],
+)
+def test_an_earlier_option_does_not_overrule_the_one_that_is_set(fit, first, name, value, iris):
+    (X, y), new = iris, iris[0] + 0.3
+    setattr(model := fit(X, y, *first), name, value)
+    assert_allclose(*(predict(own, new, nargout=2)[1] for own in (model, fit(X, y, name, value))))
+
+
 def test_setting_changes_nothing_that_was_made_before(iris):
     model = o.fitcknn(*iris, "NumNeighbors", 4)
     criterion, cv = criteria.estimator(model), crossval(model)
@@ -72,6 +86,7 @@ def test_a_folds_model_keeps_its_rows_and_priors_when_set(iris):
     assert_array_equal(fold.RowsUsed, c.training())
     assert_array_equal(fold.X, iris[0][c.training()])
     assert_allclose(fold.Prior, 1 / 3)
+    assert not np.allclose(o.fitcknn(fold.X, fold.Y).Prior, 1 / 3)
 
 
 def test_a_trees_later_outputs_are_nodes_and_class_numbers(iris):
