@@ -161,7 +161,7 @@ def _separated(caller: str, X: Any, Y: Any, weights: Any) -> tuple[Any, Any, Any
 def _without_response(caller: str, table: Any, Y: Any) -> Any:
     """As in fitctree(tbl, tbl.Species), or a conversion of that column: it must not predict itself."""
     check_distinct(variable_names(table))
-    given, own = (part.to_numpy(object, na_value=None).tolist() for part in (Y, table[Y.name]))
+    given, own = ((part.isna().tolist(), part.dropna().tolist()) for part in (Y, table[Y.name]))
     if given == own:
         return table.drop(columns=Y.name)
     if isinstance(Y.name, str):

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import octstats as o
-from octstats import criteria, crossval, cvpartition, kfoldPredict, predict
+from octstats import criteria, crossval, cvpartition, kfoldPredict, matlab, predict
 
 FITS = {
     "linear": o.fitcdiscr,
@@ -156,3 +156,28 @@ def test_whole_weights_are_repeated_rows_in_a_loss(name):
     fit, X, y, _ = case(name, 0)
     model, w = fit(X[:60], y[:60]), np.arange(150) % 4
     assert model.loss(X, y, "Weights", w) == pytest.approx(model.loss(X.repeat(w, 0), y.repeat(w)))
+
+
+@pytest.mark.parametrize("dialect", [o, matlab], ids=["octave", "matlab"])
+@pytest.mark.parametrize(
+    ("fit", "template"), [("fitcnb", "templateNaiveBayes"), ("fitctree", "templateTree")]
+)
+def test_factors_gaps_priors_and_costs_reach_folds_and_searches(fit, template, dialect):
+    pd = pytest.importorskip("pandas")
+    _, X, codes, _ = case("tree", 0)
+    table = pd.DataFrame({"a": X[:, 0], "sign": np.where(X[:, 2] > 0, "up", "down"), "high": X[:, 1] > 1})
+    table.loc[::7, "a"], table.loc[::11, "sign"] = np.nan, None
+    y = pd.Series(pd.Categorical.from_codes(codes, ["m", "z", "a", "unused"]))
+    options = {"Prior": [0.6, 0.1, 0.3], "Cost": [[0, 1, 4], [3, 0, 1], [1, 2, 0]]}
+    fit, c = partial(getattr(dialect, fit), **options), cvpartition(150, "KFold", 3, rng=0)
+    scores = kfoldPredict(fit(table, y, "CVPartition", c), nargout=2)[1]
+    for train, test in c.split():
+        assert_allclose(scores[test], answers(fit(table.iloc[train], y[train]), table.iloc[test]))
+    by_lambda, by_template = (
+        dialect.sequentialfs(fun, table, y, cv=c, nfeatures=2, nargout=2)[1].Scores
+        for fun in (
+            lambda XT, yT, Xt, yt: (predict(fit(XT, yT), Xt) != yt).sum(),
+            getattr(dialect, template)(**options),
+        )
+    )
+    assert_allclose(by_template, by_lambda)

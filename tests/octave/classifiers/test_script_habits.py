@@ -133,6 +133,12 @@ def test_a_converted_response_does_not_predict_itself(dtype, table):
     assert o.fitctree(table, table.kind.astype(dtype)).PredictorNames == list("abcd")
 
 
+@pytest.mark.parametrize("dtype", [float, "Float64", object])
+def test_nor_does_a_numeric_one_with_gaps(dtype, table):
+    table.loc[3, "a"] = np.nan
+    assert o.fitrtree(table, table.a.astype(dtype)).PredictorNames == ["b", "c", "d", "kind"]
+
+
 def test_a_response_made_from_a_predictor(table):
     with pytest.warns(OctstatsWarning, match="fitctree: Y has the name of the predictor 'a'"):
         assert "a" in o.fitctree(table, table.a > 6).PredictorNames
