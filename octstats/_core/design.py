@@ -32,12 +32,15 @@ class Design:
     intercept: bool = True
 
     @classmethod
-    def of(cls, variables: Variables, terms: Iterable[Term] | None = None) -> "Design":
-        """By default, the intercept and each variable that is used."""
+    def of(
+        cls, variables: Variables, terms: Iterable[Term] | None = None, intercept: bool = True
+    ) -> "Design":
+        """By default, each variable that is used. The intercept's term is passed over."""
         if terms is None:
-            return cls(variables, tuple((place,) for place in variables.used.nonzero()[0].tolist()))
-        in_order = ordered(terms, variables.levels)
-        return cls(variables, tuple(term for term in in_order if term), INTERCEPT in in_order)
+            return cls(
+                variables, tuple((place,) for place in variables.used.nonzero()[0].tolist()), intercept
+            )
+        return cls(variables, tuple(term for term in ordered(terms, variables.levels) if term), intercept)
 
     @cached_property
     def sizes(self) -> list[int]:

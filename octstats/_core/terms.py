@@ -1,12 +1,13 @@
 """The terms of a model: products of variables, which are known by their places."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from typing import TypeAlias
 
-from .errors import BadValue
+from .errors import BadValue, shown
 
 Term: TypeAlias = tuple[int, ...]
 """Ascending, with a variable once for each power: () is the intercept, (0, 2) is x1:x3, (1, 1) is x2^2."""
@@ -24,8 +25,28 @@ def ordered(terms: Iterable[Term], factors: Collection[int] = ()) -> tuple[Term,
     return tuple(sorted(set(terms), key=lambda term: (len(term), -len(set(term)), term)))
 
 
+def is_polynomial(model: str) -> bool:
+    """Whether it is a name such as 'poly21', with the highest power of each variable."""
+    return re.fullmatch("poly[0-9]+", model.lower()) is not None
+
+
+def _polynomial_terms(model: str, variables: Sequence[int]) -> list[Term]:
+    """No product has a higher degree than the highest power."""
+    powers = [int(digit) for digit in model[len("poly") :]]
+    if len(powers) != len(variables):
+        raise BadValue(f"{shown(model)} must have a digit for each of the {len(variables)} predictors")
+    terms, degree = [INTERCEPT], max(powers)
+    for variable, most in zip(variables, powers):
+        terms = [t + (variable,) * power for t in terms for power in range(min(most, degree - len(t)) + 1)]
+        if len(terms) > MOST_TERMS:
+            raise BadValue(f"{shown(model)} passes the limit of {MOST_TERMS:,} terms")
+    return terms
+
+
 def named_terms(model: str, variables: Sequence[int]) -> list[Term]:
-    """The terms of one of MODEL_NAMES."""
+    """The terms of one of MODEL_NAMES, or of a polynomial."""
+    if model not in MODEL_NAMES:
+        return _polynomial_terms(model, variables)
     terms = [INTERCEPT] if model == "constant" else [INTERCEPT, *((v,) for v in variables)]
     if model in ("interactions", "quadratic"):
         if math.comb(len(variables), 2) > MOST_TERMS:

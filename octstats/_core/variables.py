@@ -4,6 +4,7 @@ Rows are held *coded*: a float matrix with a column for each variable, in which 
 place of its level, and NaN is missing.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array, Floats, Ints, Mask
-from .data import as_array, as_floats, float_matrix, is_pandas
+from .data import as_array, as_floats, float_matrix, is_categorical, is_pandas
 from .errors import BadValue, shown
 from .formula import parse_formula
 from .frames import column_names, columns_like
@@ -36,7 +37,9 @@ class Variables:
         used, width = self.used.nonzero()[0], len(self.names)
         labels = np.array(self.names, object) if self.labels is None else self.labels
         if is_pandas(rows) and rows.ndim == 1:
-            rows = columns_like(rows, labels, name)
+            # A column is named after its variable, and a row is indexed by them all.
+            is_column = len(used) == 1 and isinstance(rows.name, str) and rows.name == labels[used[0]]
+            rows = rows.to_frame() if is_column else columns_like(rows, labels, name)
         if is_table(rows) and (self.labels is not None or not set(labels).isdisjoint(rows.columns)):
             if lacking := [label for label in labels[used] if label not in rows.columns]:
                 raise BadValue(
@@ -48,7 +51,10 @@ class Variables:
             if rows.ndim < 2:
                 rows = rows.reshape((-1, 1) if width == 1 else (1, -1))
             if rows.ndim > 2 or rows.shape[1] not in (width, len(used)):
-                raise BadValue(f"{name} must have {width} columns, as in the fit, but has shape {rows.shape}")
+                hint = "; a vector is one row, so give a column as x[:, None]" * (len(rows) == len(used) == 1)
+                raise BadValue(
+                    f"{name} must have {width} columns, as in the fit, but has shape {rows.shape}{hint}"
+                )
             part = rows if rows.shape[1] == len(used) else columns_at(rows, used)
         return self._coded(part, name)
 
@@ -105,6 +111,8 @@ def table_or_matrix(data: Any, name: str) -> Any:
     """A DataFrame or a 2-D array. A vector is one column."""
     if is_pandas(data):
         return data if data.ndim == 2 else data.to_frame("x1" if data.name is None else data.name)
+    if is_categorical(data):
+        return sys.modules["pandas"].DataFrame({"x1": data})
     array = as_array(data, name)
     if array.ndim > 2:
         raise BadValue(f"{name} must be a matrix, not an array of shape {array.shape}")

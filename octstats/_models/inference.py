@@ -1,5 +1,6 @@
 """Standard errors, tests and intervals of estimates that are normal, or nearly."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -66,6 +67,11 @@ def squared_lengths(rows: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
+def _lengths(rows: Floats) -> Floats:
+    """A spread has the inverse units of its column, which may be too large or too small to square."""
+    return np.asarray(np.hypot.reduce(rows, axis=1, initial=0))
+
+
 @dataclass(frozen=True, eq=False)
 class Estimates:
     """Their covariance is dispersion * spread @ spread.T."""
@@ -78,16 +84,18 @@ class Estimates:
 
     @cached_property
     def errors(self) -> Floats:
-        return np.asarray(np.sqrt(self.dispersion * squared_lengths(self.spread)))
+        return math.sqrt(self.dispersion) * _lengths(self.spread)
 
     @property
     def covariance(self) -> Floats:
-        return self.dispersion * (self.spread @ self.spread.T)
+        scaled = math.sqrt(self.dispersion) * self.spread
+        with np.errstate(over="ignore", invalid="ignore"):
+            return scaled @ scaled.T
 
     @property
     def correlation(self) -> Floats:
         with np.errstate(all="ignore"):
-            unit: Floats = self.spread / np.sqrt(squared_lengths(self.spread))[:, None]
+            unit: Floats = self.spread / _lengths(self.spread)[:, None]
         return unit @ unit.T
 
     @cached_property
@@ -114,7 +122,7 @@ class Estimates:
         With C = H @ spread and d = H b - target, the shortest z with C z = d has |z|^2 = d' (C C')^+ d.
         """
         contrasts = H @ self.spread
-        lengths = np.sqrt(squared_lengths(contrasts))[:, None]
+        lengths = _lengths(contrasts)[:, None]
         lengths[lengths == 0] = 1
         shortest, basis = minimum_norm(contrasts / lengths, (H @ self.values - target)[:, None] / lengths)
         rank = basis.shape[1]

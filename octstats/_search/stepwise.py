@@ -8,7 +8,7 @@ import numpy as np
 
 from .._arrays import Floats, Ints, Mask
 from .moves import Moves, changed
-from .scorer import Scorer, first_lowest, tied_with
+from .scorer import first_lowest, tied_with
 
 # Evidence this close, relatively, is told apart by the loss: p-values magnify rounding, and underflow.
 _EVIDENCE_TIE = 1e-6
@@ -22,8 +22,12 @@ class Standing(NamedTuple):
 
 
 class Judge(Protocol):
-    def ranks(self, selected: Mask, now: Standing, moves: Moves, losses: Floats) -> Ints:
-        """Of the model after each move, given its loss."""
+    @property
+    def tie(self) -> float:
+        """Two losses this close, relatively, are equal."""
+
+    def after(self, selected: Mask, now: Standing, moves: Moves) -> Standing:
+        """Of the model after each move."""
 
     def doubts(self, smaller: Standing, larger: Standing) -> Floats:
         """Lower is stronger evidence for the larger model, as a p-value is; NaN where there is no test."""
@@ -56,13 +60,13 @@ class Round:
     """A place among them."""
 
 
-def stepwise(scorer: Scorer, judge: Judge, plan: TermPlan, now: Standing) -> Iterator[Round]:
+def stepwise(judge: Judge, plan: TermPlan, now: Standing) -> Iterator[Round]:
     """`now` is of the starting model. The search never returns to a model, so it ends."""
     present = plan.start
     visited = {present.tobytes()}
     while len(visited) <= plan.most_steps:
         for adding in (True, False):
-            found = next_round(scorer, judge, plan, present, now, adding)
+            found = _next_round(judge, plan, present, now, adding)
             if found is None:
                 continue
             if found.chosen is not None and changed(present, found.terms[found.chosen]).tobytes() in visited:
@@ -77,8 +81,8 @@ def stepwise(scorer: Scorer, judge: Judge, plan: TermPlan, now: Standing) -> Ite
         visited.add(present.tobytes())
 
 
-def next_round(
-    scorer: Scorer, judge: Judge, plan: TermPlan, present: Mask, now: Standing, adding: bool
+def _next_round(
+    judge: Judge, plan: TermPlan, present: Mask, now: Standing, adding: bool
 ) -> Round | None:
     parts, wholes = plan.containments.T
     movable = plan.free & (present != adding)
@@ -86,13 +90,13 @@ def next_round(
     if not movable.any():
         return None
     selected, moves = np.repeat(present, plan.groups.sizes), plan.groups.among(movable)
-    losses = scorer.rate_moves(selected, moves).criteria
-    after = Standing(losses, judge.ranks(selected, now, moves, losses))
+    after = judge.after(selected, now, moves)
+    losses = after.loss
     # A term is idle if it adds no rank, or the fit is exact without it.
     idle = (after.rank == now.rank) | ((now.loss if adding else losses) == 0)
     doubts = np.where(idle, np.inf, judge.doubts(now, after) if adding else judge.doubts(after, now))
     order, limit = (doubts, plan.enter_below) if adding else (-doubts, -plan.remove_above)
     best, chosen = float(np.fmin.reduce(order)), None
     if best < limit:
-        chosen = first_lowest(np.where(order <= tied_with(best, _EVIDENCE_TIE), losses, np.nan), scorer.tie)
+        chosen = first_lowest(np.where(order <= tied_with(best, _EVIDENCE_TIE), losses, np.nan), judge.tie)
     return Round(adding, movable.nonzero()[0], doubts, now, after, chosen)

@@ -13,7 +13,7 @@ from .._core.variables import Variables
 from .._models.regression import Responses
 from .._search.moves import Moves
 from .._search.stepwise import Round, Standing, TermPlan, stepwise
-from ._nested import Nested
+from ._submodels import Submodels
 from ._terms_model import ModelSpec, TermsFit, TermsLearner
 
 VALUE_NAMES = {"aic": "AIC", "bic": "BIC", "rsquared": "Rsquared", "adjrsquared": "AdjRsquared"}
@@ -62,14 +62,16 @@ class StepwiseLearner(TermsLearner):
             sign * self.remove,
             self.most_steps,
         )
-        judge = Nested(self.glm, whole.finite_matrix(coded), rows, self.estimates_dispersion, self.criterion)
+        judge = Submodels(
+            self.glm, whole.finite_matrix(coded), rows, self.estimates_dispersion, self.criterion
+        )
         first = judge.standing(np.repeat(plan.start, plan.groups.sizes))
         history, present = [_line(judge, "Start", start.formula_side, first, first)], plan.start.copy()
 
         def name(place: int) -> str:
             return term_name(terms[place], variables.names)
 
-        for found in stepwise(judge.scorer, judge, plan, first):
+        for found in stepwise(judge, plan, first):
             line = None
             if found.chosen is not None:
                 term, after = found.terms[found.chosen], Standing(*(own[found.chosen] for own in found.after))
@@ -91,7 +93,7 @@ class StepwiseLearner(TermsLearner):
         return TermsFit(design, self.glm.fit_rows(design.matrix(coded), rows), steps | record)
 
 
-def _line(judge: Nested, action: str, name: str, before: Standing, after: Standing) -> dict[str, Any]:
+def _line(judge: Submodels, action: str, name: str, before: Standing, after: Standing) -> dict[str, Any]:
     change = after.rank - before.rank
     line = {
         "Action": action,

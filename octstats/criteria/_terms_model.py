@@ -9,7 +9,7 @@ from .._arrays import Floats
 from .._core.design import Design
 from .._core.errors import BadValue
 from .._core.pickling import stored
-from .._core.terms import INTERCEPT, Term, named_terms
+from .._core.terms import MODEL_NAMES, Term, named_terms
 from .._core.variables import Variables, variable_names
 from .._models.learner import ResponseLearner
 from .._models.regression import Glm, GlmFit, Responses
@@ -53,9 +53,9 @@ class TermsLearner(ResponseLearner):
 
     def for_any_columns(self) -> "TermsLearner":
         """For a search, which gives it other columns. A sum of variables only chose them."""
-        if all(isinstance(model, str) for model in self.models):
+        if all(model in MODEL_NAMES for model in self.models):
             return self
-        if len(self.models) == 1 and self.model and all(len(term) == 1 for term in self.model):
+        if len(self.models) == 1 and isinstance(self.model, tuple) and set(map(len, self.model)) == {1}:
             return replace(self, model="linear")
         raise BadValue(
             "the model's terms are tied to its own columns; use crossval(model), "
@@ -63,8 +63,10 @@ class TermsLearner(ResponseLearner):
         )
 
     def design(self, model: ModelSpec, variables: Variables) -> Design:
+        if model == "linear":
+            return Design.of(variables, intercept=self.glm.intercept)
         terms = named_terms(model, variables.used.nonzero()[0].tolist()) if isinstance(model, str) else model
-        return Design.of(variables, [term for term in terms if term] + [INTERCEPT] * self.glm.intercept)
+        return Design.of(variables, terms, self.glm.intercept)
 
     def fit_rows(self, variables: Variables, coded: Floats, rows: Responses) -> TermsFit:
         design = self.design(self.model, variables)

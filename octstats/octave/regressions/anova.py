@@ -15,7 +15,7 @@ from ..._models.inference import nested_test
 from ..._models.regression import Analysis, Glm
 from ..._search.moves import Moves
 from ..._search.stepwise import Standing
-from ...criteria._nested import Nested
+from ...criteria._submodels import Submodels
 from .result_table import ResultTable
 
 Source = tuple[str, Standing, Standing | None]
@@ -25,16 +25,18 @@ Source = tuple[str, Standing, Standing | None]
 def anova_table(
     glm: Glm, design: Design, own: Analysis, kind: Any, sstype: Any, dialect: Dialect
 ) -> ResultTable:
-    nested = Nested(glm, own.X, own.rows, own.estimates_dispersion)
+    models = Submodels(glm, own.X, own.rows, own.estimates_dispersion)
     # The error is Pearson's statistic, so that a term of one column is tested as its coefficient is.
     error = Standing(own.dispersion * own.freedom, own.freedom)
     residual = Standing(own.deviance, own.freedom)
-    if not is_default(kind) and dialect.word(kind, "the kind", "components", "summary") == "summary":
+    # The original takes the singular too.
+    is_usual = is_default(kind) or (isinstance(kind, str) and kind.lower() == "component")
+    if not is_usual and dialect.word(kind, "the kind", "components", "summary") == "summary":
         if not is_default(sstype):
             raise BadValue("a summary takes no type of sums of squares")
-        sources = _summary(nested, design, own, error)
+        sources = _summary(models, design, own, error)
     else:
-        gains = _gains(nested, design, "h" if is_default(sstype) else sstype)
+        gains = _gains(models, design, "h" if is_default(sstype) else sstype)
         sources = [(name, gain, error) for name, gain in zip(design.term_names, gains)]
         sources.append(("Error", residual, None))
     total, mean = ("SumSq", "MeanSq") if glm.likelihood.is_linear else ("Deviance", "MeanDeviance")
@@ -50,7 +52,7 @@ def anova_table(
     return ResultTable.from_rows(rows, [name for name, _, _ in sources])
 
 
-def _gains(nested: Nested, design: Design, sstype: Any) -> list[Standing]:
+def _gains(models: Submodels, design: Design, sstype: Any) -> list[Standing]:
     """The rise in loss and the fall in rank when each term leaves the model that it is tested in."""
     terms, count = design.terms, len(design.terms)
     if isinstance(sstype, bool) or not np.isscalar(sstype) or sstype not in (1, 2, "h", "H"):
@@ -71,9 +73,8 @@ def _gains(nested: Nested, design: Design, sstype: Any) -> list[Standing]:
     gains = [Standing(0.0, 0)] * count
     for absent, places in tested_in.items():
         selected: Mask = np.repeat(~np.isin(np.arange(count), absent), design.sizes)
-        now, moves = nested.standing(selected), Moves.of([design.groups[place] for place in places])
-        losses = nested.scorer.rate_moves(selected, moves).criteria
-        for place, loss, rank in zip(places, losses, nested.ranks(selected, now, moves, losses)):
+        now, moves = models.standing(selected), Moves.of([design.groups[place] for place in places])
+        for place, loss, rank in zip(places, *models.after(selected, now, moves)):
             gains[place] = _gain(Standing(loss, rank), now)
     return gains
 
@@ -83,15 +84,15 @@ def _gain(smaller: Standing, larger: Standing) -> Standing:
     return Standing(max(smaller.loss - larger.loss, 0.0) if freedom else 0.0, freedom)
 
 
-def _summary(nested: Nested, design: Design, own: Analysis, error: Standing) -> list[Source]:
+def _summary(models: Submodels, design: Design, own: Analysis, error: Standing) -> list[Source]:
     degrees = np.repeat(np.array([len(term) for term in design.terms], dtype=np.intp), design.sizes)
-    none, linear, full = (nested.standing(degrees <= most) for most in (0, 1, math.inf))
+    none, linear, full = (models.standing(degrees <= most) for most in (0, 1, math.inf))
     saturated = Standing(0.0, own.observations)
     sources: list[Source] = [("Total", _gain(none, saturated), None), ("Model", _gain(none, full), error)]
     if none.rank < linear.rank < full.rank:
         sources += [(". Linear", _gain(none, linear), error), (". Nonlinear", _gain(linear, full), error)]
     sources.append(("Residual", _gain(full, saturated), None))
-    if nested.glm.likelihood.is_linear:
+    if models.glm.likelihood.is_linear:
         # Rows with the same predictors can differ only by error.
         y, weights = own.rows.y - own.rows.offset, own.rows.precisions
         groups = np.unique(np.column_stack([own.X, 0 * y]), axis=0, return_inverse=True)[1].ravel()

@@ -74,8 +74,9 @@ def fitlm(
         A matrix's columns are x1, x2, ... A table's text, bool and categorical columns are factors. A
         factor's first level is the reference, with or without an intercept.
     model : text or matrix
-        'constant', 'linear', 'interactions', 'purequadratic' or 'quadratic'; a formula such as
-        ``'y ~ x1*x2 + x3^2 - 1'``; or a terms matrix, with a row of powers for each term.
+        'constant', 'linear', 'interactions', 'purequadratic' or 'quadratic'; 'poly21' and the like, with a
+        digit for the highest power of each predictor; a formula such as ``'y ~ x1*x2 + x3^2 - 1'``; or a
+        terms matrix, with a row of powers for each term.
     Intercept : bool
         True by default.
     Weights : shape (n,), or the name of a column

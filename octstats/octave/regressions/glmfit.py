@@ -19,7 +19,7 @@ from ..._models.links import LINKS
 from ..._models.regression import Analysis, Glm, Responses
 from ...criteria._glm_arguments import likelihood_of, read_distribution, read_link
 from ..shared.options import Option, OptionTable, output_count
-from ..shared.rows import complete_rows, read_responses, with_gaps
+from ..shared.rows import check_squarable, complete_rows, read_responses, with_gaps
 from ..statset import FIELDS, settings_of, switch
 
 # Here a TolX of 0 asks for all the digits there are.
@@ -116,6 +116,8 @@ def glmfit(
         X=X, y=given.y, trials=given.trials, Weights=given.weights, Offset=given.offset
     )
     rows, settings = Responses(*parts), options["Options"]
+    if likelihood.family.has_dispersion and (wanted > 1 or not likelihood.is_linear):
+        check_squarable(rows.y)
     learner = Glm(likelihood, constant, tolerance=settings["TolX"], most_steps=settings["MaxIter"])
     fit = learner.fit_rows(predictors, rows, _start(options["B0"], predictors, constant))
     estimated = likelihood.family.has_dispersion if options["EstDisp"] is None else options["EstDisp"]

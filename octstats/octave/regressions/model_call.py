@@ -15,7 +15,7 @@ from ..._core.formula import Formula, parse_formula
 from ..._core.frames import check_aligned
 from ..._core.pickling import stored
 from ..._core.scalars import is_default
-from ..._core.terms import INTERCEPT, MODEL_NAMES, MOST_DEGREE, MOST_TERMS
+from ..._core.terms import INTERCEPT, MODEL_NAMES, MOST_DEGREE, MOST_TERMS, is_polynomial
 from ..._core.variables import (
     Variables,
     check_distinct,
@@ -29,7 +29,7 @@ from ..._models.regression import Responses
 from ...criteria._terms_model import ModelSpec
 from ..shared.model_data import column_places, texts
 from ..shared.options import OptionTable, from_one
-from ..shared.rows import ROW_OPTIONS, read_responses, rows_without_nan
+from ..shared.rows import ROW_OPTIONS, check_squarable, read_responses, rows_without_nan
 
 
 @stored
@@ -97,7 +97,13 @@ class ModelCall:
         self._name_variables(names, y, response)
 
     def _is_model(self, text: str) -> bool:
-        return "~" in text or self._dialect.completed(text, MODEL_NAMES).lower() in MODEL_NAMES
+        is_name = self._dialect.completed(text, MODEL_NAMES).lower() in MODEL_NAMES
+        return is_name or "~" in text or is_polynomial(text)
+
+    @property
+    def _given_formulas(self) -> list[str]:
+        models = (self.given_model, self.options.get("Lower"), self.options.get("Upper"))
+        return [model for model in models if isinstance(model, str) and "~" in model]
 
     def _name_variables(self, names: list[str], y: Any, response: str | None) -> None:
         """Sets `_all_names` (the user's numbering), the response's place there, and X without it."""
@@ -107,7 +113,9 @@ class ModelCall:
             y, response = None, str(own_name)
         if y is not None:
             default = "y" if "y" not in names else "response"
-            names = [*names, default if own_name is None else str(own_name)]
+            # A vector has no name in the original, so its formulas call it y.
+            is_called_y = any(text.partition("~")[0].strip() == default for text in self._given_formulas)
+            names = [*names, own_name if isinstance(own_name, str) and not is_called_y else default]
         if options["VarNames"] is not None:
             given = texts(options["VarNames"], "VarNames")
             if is_table(X):
@@ -136,10 +144,9 @@ class ModelCall:
         if is_apart or response is not None:
             places.add(len(names) - 1 if response is None else names.index(response))
         places.update(column_places(self.options["ResponseVar"], self._X, names, "ResponseVar"))
-        for model in (self.given_model, self.options.get("Lower"), self.options.get("Upper")):
-            if isinstance(model, str) and "~" in model:
-                formula = self._formulas[model] = parse_formula(model, names)
-                places.update([] if formula.response is None else [formula.response])
+        for text in self._given_formulas:
+            formula = self._formulas[text] = parse_formula(text, names)
+            places.update([] if formula.response is None else [formula.response])
         if len(places) > 1:
             raise BadValue(
                 f"the response is given as each of {shown([names[own] for own in sorted(places)])}"
@@ -152,8 +159,10 @@ class ModelCall:
         """The model, and whether it has an intercept if it says so itself."""
         if is_default(given):
             return default, None
+        if isinstance(given, str) and is_polynomial(given):
+            return given.lower(), None
         if isinstance(given, str) and "~" not in given:
-            return self._dialect.word(given, f"{name}, if it is no formula,", *MODEL_NAMES), None
+            return self._dialect.word(given, f"{name}, if it is no formula or 'polyijk',", *MODEL_NAMES), None
         terms = self._formulas[given].terms if isinstance(given, str) else self._terms(given, name)
         if any(self._place in term for term in terms):
             raise BadValue(f"{name} has the response {shown(self._all_names[self._place])} as a predictor")
@@ -195,14 +204,20 @@ class ModelCall:
         rows = read_responses(distribution, X, y, options, "y" if name == "y" else f"response {name!r}")
         categorical = set(self._places("CategoricalVars"))
         variables, coded = read_variables(X, "X", self._names, categorical, used if is_table(X) else None)
-        variables, coded = replace(variables, used=used), np.array(coded, order="F")
+        uses_all = bool(used.all())
+        variables, coded = (
+            variables if uses_all else replace(variables, used=used),
+            np.array(coded, order="F"),
+        )
         wanted = ~_excluded(options["Exclude"], X)
-        judged = {"X": coded if used.all() else coded[:, used], "y": rows.y, "BinomialSize": rows.trials}
+        judged = {"X": coded if uses_all else coded[:, used], "y": rows.y, "BinomialSize": rows.trials}
         labels = np.array(self._names, object)[used] if is_table(X) else None
         kept = rows_without_nan(judged | {"Weights": rows.weights, "Offset": rows.offset}, wanted, labels)
         kept &= rows.precisions > 0
         if not kept.any():
             raise BadValue("no row is left, once those that are excluded or have NaN or no weight are out")
+        if distribution == "normal":
+            check_squarable(rows.y[kept])
         if variables.levels:
             variables, coded = variables.among(coded, kept)
         rows = Responses(*(part.copy() for part in rows))
@@ -221,19 +236,21 @@ class ModelCall:
         return [place - (place > self._place) for place in places if place != self._place]
 
     def _used(self, models: Sequence[ModelSpec], other_labels: list[Any]) -> Mask:
-        allowed = np.full(len(self._names), self.options["PredictorVars"] is None)
-        allowed[self._places("PredictorVars")] = True
-        used = allowed & any(isinstance(model, str) and model != "constant" for model in models)
-        if other_labels and self.options["PredictorVars"] is None:
-            used &= ~self._X.columns.isin(other_labels)
-        for model in models:
-            if not isinstance(model, str):
-                used[list(set().union(*model))] = True
-        if (banned := used & ~allowed).any():
-            raise BadValue(
-                f"the model has {shown(self._names[banned.argmax()])}, which PredictorVars leaves out"
-            )
-        return np.asarray(used)
+        """The variables of the terms that are written out, and all that a model's name may take."""
+        used, listed = np.zeros(len(self._names), dtype=bool), self.options["PredictorVars"] is not None
+        allowed = self._places("PredictorVars")
+        if any(isinstance(model, str) and model != "constant" for model in models):
+            used[allowed if listed else slice(None)] = True
+            if other_labels and not listed:
+                used &= ~self._X.columns.isin(other_labels)
+        written = {
+            place for model in models if not isinstance(model, str) for term in model for place in term
+        }
+        if listed and (banned := written.difference(allowed)):
+            raise BadValue(f"the model has {shown(self._names[min(banned)])}, which PredictorVars leaves out")
+        if written:
+            used[list(written)] = True
+        return used
 
 
 def _is_response(value: Any, table: Any) -> bool:

@@ -22,7 +22,7 @@ from ..._models.recipe import HasRecipe, Recipe
 from ..._models.training import Training
 from ..._random.generators import Uniforms
 from ..shared.model_data import Source
-from ..shared.model_options import PARTITION_OPTIONS
+from ..shared.model_options import PARALLEL, PARTITION_OPTIONS
 from ..shared.model_partitioned import RegressionPartitionedModel
 from ..shared.model_setup import Setup
 from ..shared.options import OptionTable, output_count, outputs
@@ -37,7 +37,7 @@ from .result_table import ResultTable
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_CROSSVAL = OptionTable(*PARTITION_OPTIONS)
+_CROSSVAL = OptionTable(*PARTITION_OPTIONS, PARALLEL)
 
 
 class TermsModel(TermsProperties, HasRecipe):
@@ -134,11 +134,14 @@ class TermsModel(TermsProperties, HasRecipe):
         return PartitionedTermsModel(self, setup, _CROSSVAL.parse(pairs, keywords, self._dialect), rng)
 
     def _as_recipe(self) -> Recipe:
-        if self._data.rows.offset[self._data.kept].any():
-            raise BadValue("a model with an Offset cannot be fitted to other rows; use crossval(model)")
-        return Recipe(
-            self._learner.for_any_columns(), self._dialect, marks_categories=self._data.marks_factors
-        )
+        data = self._data
+        rows = data.rows.among(data.kept)
+        for what, is_given in (("an Offset", rows.offset.any()), ("Weights", np.ptp(rows.weights) > 0)):
+            if is_given:
+                raise BadValue(f"a model with {what} cannot be fitted to other rows; use crossval(model)")
+        factors = tuple(data.variables.names[place] for place in data.variables.levels)
+        learner = self._learner.for_any_columns()
+        return Recipe(learner, self._dialect, marks_categories=data.marks_factors, factors=factors)
 
     def _test_against_constant(self) -> list[str]:
         own = self._analysis

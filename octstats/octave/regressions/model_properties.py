@@ -52,6 +52,12 @@ class TermsProperties(Model):
         if design.variables.levels and 0 in design.sizes:
             name = design.term_names[design.sizes.index(0)]
             warn(f"{caller}: the term {shown(name)} has no coefficient, since a factor has only one level")
+        if not design.intercept and (factors := [v for v in design.variables.levels if (v,) in design.terms]):
+            name = design.variables.names[factors[0]]
+            warn(
+                f"{caller}: without an intercept, the first level of {shown(name)} still has no coefficient, "
+                "so its effect is held at 0; for a coefficient at each level, use dummyvar"
+            )
         warn_of_status(caller, fit.status)
         return self
 

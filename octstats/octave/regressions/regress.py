@@ -14,7 +14,7 @@ from ..._core.variables import table_or_matrix
 from ..._models.inference import Estimates, nested_test, outlier_intervals, squared_lengths
 from ..._models.least_squares import minimum_norm
 from ..shared.options import output_count, outputs
-from ..shared.rows import complete_rows, with_gaps
+from ..shared.rows import check_squarable, complete_rows, with_gaps
 
 # The columns span a constant if they leave less than this share of its square unexplained.
 _NO_CONSTANT = 1e-8
@@ -77,6 +77,7 @@ def regress(y: ArrayLike, X: ArrayLike, alpha: float | None = None, *, nargout: 
     if wanted == 1:
         return column_like(b, y)
 
+    check_squarable(response)
     residuals = response - predictors @ b
     freedom, squares = len(response) - rank, residuals @ residuals
     variance = squares / freedom if freedom else np.nan

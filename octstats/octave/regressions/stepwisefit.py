@@ -19,12 +19,12 @@ from ..._models.likelihood import Likelihood
 from ..._models.regression import Analysis, Glm, Responses
 from ..._search.moves import Moves, changed
 from ..._search.stepwise import TermPlan, stepwise
-from ...criteria._nested import Nested
+from ...criteria._submodels import Submodels
 from ..data.zscore import zscore
 from ..shared.model_data import column_places
 from ..shared.model_options import switch_option
 from ..shared.options import Option, OptionTable, output_count, outputs
-from ..shared.rows import complete_rows
+from ..shared.rows import check_squarable, complete_rows
 from .result_table import ResultTable
 from .stepwiselm import THRESHOLD_OPTIONS, step_count, thresholds
 
@@ -96,6 +96,7 @@ def stepwisefit(
     given = table_or_matrix(X, "X")
     check_not_swapped(given, y, "stepwisefit(X, y)")
     complete, (columns, response) = complete_rows(X=given, y=float_vector(y, "y"))
+    check_squarable(response)
     if options["Scale"]:
         columns = zscore(columns)
     every, names = np.arange(columns.shape[1]), variable_names(given)
@@ -104,7 +105,7 @@ def stepwisefit(
     )
     no_parts = np.empty((0, 2), dtype=np.intp)
     plan = TermPlan(Moves.singles(every), start, ~fixed, no_parts, *thresholds("sse", options), math.inf)
-    judge = Nested(_LEAST_SQUARES, columns, Responses.of(response), True, "sse")
+    judge = Submodels(_LEAST_SQUARES, columns, Responses.of(response), True, "sse")
 
     def say(text: str) -> None:
         if options["Display"]:
@@ -112,7 +113,7 @@ def stepwisefit(
 
     say(f"Initial columns included: {_listed(start)}")
     path, next_step = [start], 0
-    for found in stepwise(judge.scorer, judge, plan, judge.standing(start)):
+    for found in stepwise(judge, plan, judge.standing(start)):
         if found.chosen is not None:
             column, verb = int(found.terms[found.chosen]), "added" if found.adding else "removed"
             if len(path) > options["MaxIter"]:
@@ -140,12 +141,12 @@ def _listed(columns: Mask) -> str:
     return " ".join(map(str, columns.nonzero()[0] + 1)) or "none"
 
 
-def _analysis(judge: Nested, chosen: Mask) -> Analysis:
+def _analysis(judge: Submodels, chosen: Mask) -> Analysis:
     X = judge.X[:, chosen]
     return Analysis(judge.glm.fit_rows(X, judge.rows), X, judge.rows, True)
 
 
-def _statistics(judge: Nested, chosen: Mask) -> Struct:
+def _statistics(judge: Submodels, chosen: Mask) -> Struct:
     own = _analysis(judge, chosen)
     inside, outside = own.estimates, own.added_alone(judge.X[:, ~chosen])
     figures = np.empty((4, len(chosen)))
@@ -168,7 +169,7 @@ def _statistics(judge: Nested, chosen: Mask) -> Struct:
     )
 
 
-def _history(judge: Nested, path: list[Mask]) -> Struct:
+def _history(judge: Submodels, path: list[Mask]) -> Struct:
     chosen = np.array(path)[1:]
     fits = [_analysis(judge, own) for own in chosen]
     B = np.zeros(chosen.shape)

@@ -89,7 +89,11 @@ def _searched(kind: type[M], caller: str, call: ModelCall, dialect: Dialect) -> 
     options, criterion = call.options, call.options["Criterion"]
     start, own_intercept = call.model(call.given_model, "the model", "constant")
     lower = call.model(options["Lower"], "Lower", "constant")[0]
-    upper = call.model(options["Upper"], "Upper", "interactions")[0]
+    upper, upper_intercept = call.model(options["Upper"], "Upper", "interactions")
+    if upper_intercept is False:
+        if own_intercept:
+            raise BadValue("the starting model has the intercept, which Upper lacks")
+        own_intercept = False
     glm, estimated = glm_of(options, call.intercept(own_intercept))
     limits = (*thresholds(criterion, options), options["NSteps"])
     learner = StepwiseLearner(glm, estimated, start, lower, upper, criterion, *limits)
@@ -105,7 +109,7 @@ def _searched(kind: type[M], caller: str, call: ModelCall, dialect: Dialect) -> 
     if printer and chosen.steps and len(chosen.steps["History"]) == 1:
         print("No terms to add to or remove from initial model.")
     rows, rank = int(data.kept.sum()), len(chosen.fit.coordinates)
-    if criterion in ("aic", "bic") and has_little_freedom(rows, rank):
+    if has_little_freedom(rows, rank) and (estimated or criterion in ("aic", "bic")):
         warn(
             f"{caller}: {criterion} chose {rank} coefficients on {rows} rows, which leaves almost no "
             "residual freedom, so the fit only seems good; give a smaller Upper, or judge it by crossval"

@@ -6,7 +6,6 @@ import octstats as oc
 from octstats import OctstatsWarning, stepwisefit, stepwiseglm, stepwiselm
 from octstats._models.regression import Glm
 from octstats._search.moves import Moves
-from octstats._search.scorer import Ratings
 from octstats._search.stepwise import Standing, TermPlan, stepwise
 from tests.refusals import assert_refused
 from tests.stepwise_loop import chi_squared_test, f_test, stepwise_loop
@@ -86,6 +85,7 @@ def _deviance_f_test(small, large):
 
 
 @pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
+@pytest.mark.filterwarnings("ignore:stepwiseglm. without an intercept")
 @pytest.mark.parametrize("case", ["binomial", "poisson", "poisson, aic", "poisson, no intercept", "gamma"])
 def test_stepwiseglm_against_a_loop(case):
     sm = pytest.importorskip("statsmodels.api")
@@ -192,11 +192,8 @@ def test_a_search_that_would_go_round_ends():
     class Fickle:
         tie = 0
 
-        def rate_moves(self, selected, moves):
-            return Ratings(np.ones(1), None)
-
-        def ranks(self, selected, now, moves, losses):
-            return np.array([1 - now.rank])
+        def after(self, selected, now, moves):
+            return Standing(np.ones(1), np.array([1 - now.rank]))
 
         def doubts(self, smaller, larger):
             return np.array([0.5])
@@ -204,7 +201,7 @@ def test_a_search_that_would_go_round_ends():
     plan = TermPlan(
         Moves.singles(np.arange(1)), np.array([False]), np.array([True]), np.empty((0, 2), int), 1, 0, 9
     )
-    assert [found.adding for found in stepwise(Fickle(), Fickle(), plan, Standing(1, 0))] == [True]
+    assert [found.adding for found in stepwise(Fickle(), plan, Standing(1, 0))] == [True]
 
 
 def test_stepwisefit_on_hald(hald, capsys):
