@@ -29,6 +29,9 @@ _DEVIANCE_NOISE = 1e-10
 _STILL_MOVING, _NO_GAIN = 1e-4, 1e-12
 # A step this much smaller than the one before is converging, and is taken without a look at the deviance.
 _SURE_CONTRACTION = 1 / 4
+# In a logit or Poisson model a move of d in a predictor changes the row's curvature by at most exp(d). So a
+# Newton step whose largest move has exp(d) < 1 + d + d^2 lowers the deviance.
+_SURE_MOVE = 1.79
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Sample:
         weighted = self.Q * np.sqrt(information)[:, None]
         gram, gradient = weighted.T @ weighted, scores @ self.Q
         inverse = inverses(gram)
-        if not len(gram) or 0 < inverse.trace() * gram.trace() < _MOST_CONDITION:
+        if not len(gram) or 0 < _trace(inverse) * _trace(gram) < _MOST_CONDITION:
             return inverse @ gradient, True
         if not np.isfinite(gram.sum() + gradient.sum()):
             return np.full(len(gram), np.nan), False
@@ -97,6 +100,7 @@ def fit_glm(
     # On a log or logit scale a row's change is judged by its own size, but 1 is not large. Others have units.
     has_units = model.link is not LINKS["log"] and model.link.log_tails is None
     least_size = sys.float_info.min if has_units and model.family.has_dispersion else 1
+    has_sure_moves = model.is_canonical and not model.family.has_dispersion
     negligible = max(tolerance, FINEST_TOLERANCE)
     with np.errstate(all="ignore"):
         fit = _first_fit(sample) if start is None else Fit(sample, start)
@@ -106,10 +110,14 @@ def fit_glm(
             step, last = sample.step(fit.eta)
             tried = Fit(sample, fit.coordinates + step)
             sizes = (np.abs(fit.eta).max() if has_units else np.abs(fit.eta)) + least_size
-            change = float((np.abs(tried.eta - fit.eta) / sizes).max())
-            if tried.is_possible and change <= np.maximum(last, tolerance):
+            moves = np.abs(tried.eta - fit.eta)
+            change = float((moves / sizes).max())
+            is_sure = change < min(last_change, 1) * _SURE_CONTRACTION or (
+                steps == 1 and has_sure_moves and moves.max() < _SURE_MOVE
+            )
+            if tried.is_possible and not math.isnan(last) and change <= max(last, tolerance):
                 tried.status = "converged"
-            elif not (tried.is_possible and change < min(last_change, 1) * _SURE_CONTRACTION):
+            elif not (tried.is_possible and is_sure):
                 while not tried.is_as_good_as(fit):
                     step, change = step / 2, change / 2
                     if not negligible < change < math.inf:
@@ -152,6 +160,11 @@ def fit_finite(sample: Sample) -> Fit:
         if not runs_off and (exact := fit_glm(sample, start=soft.coordinates + step)).status == "converged":
             return exact
     return soft
+
+
+def _trace(matrix: Floats) -> float:
+    """Several times quicker than numpy's on a small matrix."""
+    return float(sum(matrix.diagonal().tolist()))
 
 
 def _gains_nothing(sample: Sample, fit: Fit, tried: Fit) -> bool:

@@ -53,6 +53,7 @@ class Round:
     adding: bool
     terms: Ints
     doubts: Floats
+    """NaN where there is no test."""
     before: Standing
     after: Standing
     """For each of the terms."""
@@ -81,9 +82,7 @@ def stepwise(judge: Judge, plan: TermPlan, now: Standing) -> Iterator[Round]:
         visited.add(present.tobytes())
 
 
-def _next_round(
-    judge: Judge, plan: TermPlan, present: Mask, now: Standing, adding: bool
-) -> Round | None:
+def _next_round(judge: Judge, plan: TermPlan, present: Mask, now: Standing, adding: bool) -> Round | None:
     parts, wholes = plan.containments.T
     movable = plan.free & (present != adding)
     movable[wholes[~present[parts]] if adding else parts[present[wholes]]] = False
@@ -99,4 +98,4 @@ def _next_round(
     best, chosen = float(np.fmin.reduce(order)), None
     if best < limit:
         chosen = first_lowest(np.where(order <= tied_with(best, _EVIDENCE_TIE), losses, np.nan), judge.tie)
-    return Round(adding, movable.nonzero()[0], doubts, now, after, chosen)
+    return Round(adding, movable.nonzero()[0], np.where(idle, np.nan, doubts), now, after, chosen)

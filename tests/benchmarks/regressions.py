@@ -63,19 +63,19 @@ def _on_table(what, table, linear, logistic, target):
 def fits():
     import pandas as pd
     import statsmodels.api as sm
-    from statsmodels.iolib.summary import summary_params_frame
 
     for n, p in ((150, 4), (3000, 15), (100_000, 50)):
         yield from _on_arrays(n, p)
     X, y = regression_data(150, 4, 0.3)
+    frame, series = pd.DataFrame(X, columns=list("abcd")), pd.Series(y)
     yield _row(
-        "`fitlm` and its table, 150 x 4",
-        lambda: oc.fitlm(X, y).Coefficients,
-        "statsmodels with `summary_params_frame`",
-        lambda: summary_params_frame(sm.OLS(y, sm.add_constant(X)).fit()),
+        "`fitlm` and its table, a DataFrame of 150 x 4",
+        lambda: oc.fitlm(frame, series).Coefficients,
+        "statsmodels",
+        lambda: _table(sm.OLS(series, sm.add_constant(frame)).fit()),
         2,
     )
-    table = pd.DataFrame(X, columns=list("abcd")).assign(y=y, two=_two_classes(y))
+    table = frame.assign(y=y, two=_two_classes(y))
     yield from _on_table("150 x 4", table, "y ~ a + b + c + d", "two ~ a + b + c + d", 5)
     cars = oc.readtable("carbig.csv").assign(frugal=lambda table: 1.0 * (table.MPG > 25))
     terms = "Weight * Origin + Horsepower + Model_Year"

@@ -210,9 +210,14 @@ class ModelCall:
             np.array(coded, order="F"),
         )
         wanted = ~_excluded(options["Exclude"], X)
-        judged = {"X": coded if uses_all else coded[:, used], "y": rows.y, "BinomialSize": rows.trials}
+        judged = {"X": coded if uses_all else coded[:, used], "y": rows.y}
+        if distribution == "binomial":
+            judged["BinomialSize"] = rows.trials
+        for option, values in (("Weights", rows.weights), ("Offset", rows.offset)):
+            if options.get(option) is not None:
+                judged[option] = values
         labels = np.array(self._names, object)[used] if is_table(X) else None
-        kept = rows_without_nan(judged | {"Weights": rows.weights, "Offset": rows.offset}, wanted, labels)
+        kept = rows_without_nan(judged, wanted, labels)
         kept &= rows.precisions > 0
         if not kept.any():
             raise BadValue("no row is left, once those that are excluded or have NaN or no weight are out")
@@ -254,11 +259,11 @@ class ModelCall:
 
 
 def _is_response(value: Any, table: Any) -> bool:
-    """As against a terms matrix."""
-    shape = np.shape(value)
-    return (len(shape) == 1 and shape[0] > 0) or (
-        len(shape) == 2 and shape[0] == len(table) and shape[1] <= 2
-    )
+    """As against a terms matrix, which may be one row."""
+    shape, (rows, columns) = np.shape(value), table.shape
+    if len(shape) == 1:
+        return shape[0] == rows or shape[0] not in (0, columns)
+    return len(shape) == 2 and shape[0] == rows and shape[1] <= 2
 
 
 def _excluded(given: Any, X: Any) -> Mask:

@@ -71,8 +71,7 @@ class _Printer:
         verb = "adding" if found.adding else "removing"
         if self._level == 2:
             for term, doubt in zip(found.terms.tolist(), found.doubts):
-                value = self._sign * doubt if doubt < math.inf else math.nan
-                print(f"   {self._measure} for {verb} {name(term)} is {number_text(value)}")
+                print(f"   {self._measure} for {verb} {name(term)} is {number_text(self._sign * doubt)}")
         if line:
             self._steps += 1
             figures = [
@@ -109,7 +108,7 @@ def _searched(kind: type[M], caller: str, call: ModelCall, dialect: Dialect) -> 
     if printer and chosen.steps and len(chosen.steps["History"]) == 1:
         print("No terms to add to or remove from initial model.")
     rows, rank = int(data.kept.sum()), len(chosen.fit.coordinates)
-    if has_little_freedom(rows, rank) and (estimated or criterion in ("aic", "bic")):
+    if rank > 1 and has_little_freedom(rows, rank) and (estimated or criterion in ("aic", "bic")):
         warn(
             f"{caller}: {criterion} chose {rank} coefficients on {rows} rows, which leaves almost no "
             "residual freedom, so the fit only seems good; give a smaller Upper, or judge it by crossval"

@@ -98,6 +98,16 @@ def test_a_criterion_drops_no_weights_and_no_factor(hald, pd):
         criterion(table, y, table, y)
 
 
+def test_a_terms_matrix_may_be_one_row(hald, pd):
+    table = pd.DataFrame(np.column_stack(hald), columns=list("abcdy"))
+    assert stepwiselm(table, [0, 0, 0, 0, 0], nsteps=1, verbose=0).Formula == "y ~ 1 + d"
+
+
+def test_a_column_that_adds_no_rank_leaves_without_a_p_value(hald, capsys):
+    oc.stepwisefit(with_ones(hald[0]), hald[1], inmodel=1)
+    assert "removed column 1, p=NaN" in capsys.readouterr().out
+
+
 def test_anova_takes_the_singular(hald):
     assert fitlm(*hald).anova("component") == fitlm(*hald).anova()
 
