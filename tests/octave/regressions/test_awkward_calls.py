@@ -108,6 +108,11 @@ def test_a_column_that_adds_no_rank_leaves_without_a_p_value(hald, capsys):
     assert "removed column 1, p=NaN" in capsys.readouterr().out
 
 
+def test_a_wild_first_step_is_not_trusted():
+    b = oc.glmfit([0, 0, 1, 1], [1, 3, 6, 10], "poisson", "B0", [-5, 0])
+    assert_allclose(b, np.log([2, 4]))
+
+
 def test_anova_takes_the_singular(hald):
     assert fitlm(*hald).anova("component") == fitlm(*hald).anova()
 
