@@ -11,7 +11,7 @@ from .._core.sets import Validation
 from .._core.struct import Struct
 from .._search.plan import Rule
 from .._search.steps import Outcome
-from .shared.tables import html_table, shown_rows, text_table
+from .shared.tables import Tabular
 
 _WHY = {
     "TolFun": "the best next step does not lower the criterion by TolFun",
@@ -25,7 +25,7 @@ _RULES = {
 }
 
 
-class History(Struct):
+class History(Tabular, Struct):
     """The steps of a search. Octave has the fields ``In`` and ``Crit``; the rest explain them.
 
     It prints as a table. The steps of `bestsubset` are the best subsets, one of each size.
@@ -158,16 +158,6 @@ class History(Struct):
             caption,
             list(table),
             [["" if value is None else value for value in row] for row in zip(*table.values())],
-        )
-
-    def __repr__(self) -> str:
-        caption, header, rows = self._shown()
-        return f"{caption}\n{text_table(header, rows)}"
-
-    def _repr_html_(self) -> str:
-        caption, header, rows = self._shown()
-        return html_table(
-            caption, header, [None if row is None else rows[row] for row in shown_rows(len(rows))]
         )
 
 

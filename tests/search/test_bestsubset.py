@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from octstats import OctstatsWarning, bestsubset, criteria, cvpartition, sequentialfs
-from octstats.criteria._scorers import subsets_bounded, subsets_enumerated
+from octstats.criteria._scorers import subsets, subsets_bounded, subsets_enumerated
 from tests.criteria.contract import RESPONSES, VALIDATIONS, watched
 from tests.hard_data import FAMILIES
 from tests.recorded import sse
@@ -108,6 +108,31 @@ def test_kept_columns_and_the_null_model(fun, random):
     assert np.flatnonzero(tf).tolist() == min(expected)[1]
     _, history = bestsubset(fun, X, y, cv=cv, null_model=True, options={"MaxIter": 2}, nargout=2)
     assert (history.Size.tolist(), history.StopReason) == ([0, 1, 2], "MaxIter")
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("criterion", [criteria.bic(), criteria.bic("poisson")], ids=["normal", "poisson"])
+def test_bounds_over_groups_of_unequal_widths(criterion, seed, monkeypatch):
+    monkeypatch.setattr(subsets, "_MOST_UNITS_ENUMERATED", 2)
+    random = np.random.default_rng(seed)
+    groups = np.repeat(np.arange(7), random.permutation([1, 1, 1, 2, 2, 3, 5]))
+    X, y = random.normal(size=(400, 15)), random.poisson(3, 400)
+    blocks = [np.flatnonzero(groups == label) for label in range(7)]
+    assert_exact(criterion, X, y, "none", blocks, feature_groups=groups)
+
+
+def test_ridge_penalises_the_kept_columns_too(random):
+    X, y = tangled(random, width=8)
+    fun, cv = criteria.ridge(100), cvpartition(60, "KFold", 3)
+    _, history = bestsubset(fun, X, y, cv=cv, keep_in=[1, 2], nargout=2)
+    expected = best_of_each_size(cross_validated(fun, X, y, cv), [[j] for j in range(2, 8)], kept=[0, 1])
+    assert columns_of(history)[1:] == [columns for _, columns in expected]
+
+
+@pytest.mark.parametrize(("tolerance", "size"), [(0, 4), (0.2, 3), (0.22, 2)])
+def test_the_smallest_subset_within_tolfun_is_returned(tolerance, size, hald):
+    """The least sums of squares of Hald's data are 883.87, 57.90, 47.97 and 47.86."""
+    assert bestsubset(criteria.least_squares(), *hald, cv="none", options={"TolFun": tolerance}).sum() == size
 
 
 def test_nfeatures_is_the_size_unless_a_rule_chooses(hald):

@@ -261,3 +261,46 @@ def test_no_residual_freedom_warns(criterion, random):
     X, y = random.normal(size=(60, 300)), random.normal(size=60)
     with pytest.warns(OctstatsWarning, match="59 columns on 60 rows.* almost no residual freedom"):
         sequentialfs(criterion, X, y, cv="none")
+
+
+def at_random(seed, width=8):
+    """Data whose values name their row and column, and a criterion that is a random number for each subset."""
+    table = np.random.default_rng(seed).random((2, 2**width))
+
+    def value(columns, row=0):
+        return table[row, sum(2 ** int(column) for column in columns)] - 0.3 * len(columns)
+
+    return np.arange(2 * width).reshape(2, width), value
+
+
+def test_floating_keeps_the_newest_column_through_all_its_back_steps():
+    for seed in range(60):
+        X, value = at_random(seed)
+        options = {"cv": "none", "floating": True, "nfeatures": 7, "nargout": 2}
+        _, history = sequentialfs(lambda X, value=value: value(X[0]), X, **options)
+        assert columns_of(history) == floating(value, 8, 7, True)
+
+
+def test_maxiter_counts_back_steps_and_the_best_selection_is_returned():
+    left_behind = 0
+    for seed in range(100):
+        X, value = at_random(seed)
+        options = {"cv": "none", "floating": True, "options": {"MaxIter": 4 + seed % 3}, "nargout": 2}
+        tf, history = sequentialfs(lambda X, value=value: value(X[0]), X, **options)
+        assert len(history.Crit) <= 4 + seed % 3
+        assert value(np.flatnonzero(tf)) == history.Crit.min()
+        left_behind += history.Chosen < len(history.Crit)
+    assert left_behind
+
+
+def test_of_one_size_within_a_standard_error_the_lowest_is_chosen():
+    options = {"cv": cvpartition(2, "LeaveOut"), "floating": True, "stop_rule": "1se", "nfeatures": 6}
+    for seed in range(60):
+        X, value = at_random(seed)
+        fun = lambda _, X: value(X[0] % 8, X[0, 0] // 8) + 1.4 * (X[0, 0] // 8)  # noqa: B023, E731
+        _, history = sequentialfs(fun, X, nargout=2, **options)
+        within = history.Crit <= history.Crit.min() + history.SE[history.Crit.argmin()]
+        chosen = history.Chosen - 1
+        assert (history.Size[chosen], history.Crit[chosen]) == min(
+            zip(history.Size[within], history.Crit[within])
+        )

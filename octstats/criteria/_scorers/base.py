@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -55,19 +54,3 @@ class FoldScorer(ABC):
             for alike in batches
         ]
         return np.hstack(parts)[:, np.argsort(np.argsort(kinds, kind="stable"))]
-
-
-class SetBySet(FoldScorer):
-    """A scorer that rates all candidates at once, but one set at a time."""
-
-    _problem: Problem
-
-    @abstractmethod
-    def _set_losses(self, selected: Mask, candidates: Ints, number: int) -> Floats: ...
-
-    def changed_losses(self, selected: Mask, candidates: Ints) -> Floats:
-        sets = range(len(self._problem.validation))
-        return np.array(self._problem.run(partial(self._set_losses, selected, candidates), sets))
-
-    def losses(self, selected: Mask) -> None:
-        """A single selection gains nothing over the plain call."""

@@ -26,7 +26,7 @@ from ..history import History
 from ..shared.progress import Progress
 from ..shared.repetitions import read_splits, repetitions
 from ..shared.running import check_function, running
-from ..shared.tables import html_table, shown_rows, text_table
+from ..shared.tables import Tabular
 from .arguments import Wording, as_function, drawn_validation, is_in_sample, read_validation
 from .assembly import Search
 from .report import SearchReport
@@ -35,7 +35,7 @@ _OUTER_FOLDS = 5
 
 
 @exported
-class NestedResult(Struct):
+class NestedResult(Tabular, Struct):
     """What `nestedfs` returns. It prints as a table of the columns that were ever chosen.
 
     Attributes
@@ -77,16 +77,6 @@ class NestedResult(Struct):
             if self.Frequency[column] or self.tf[column]
         ]
         return caption, ["Column", "Name", "Frequency", "On all rows"], rows
-
-    def __repr__(self) -> str:
-        caption, header, rows = self._shown()
-        return f"{caption}\n{text_table(header, rows)}"
-
-    def _repr_html_(self) -> str:
-        caption, header, rows = self._shown()
-        return html_table(
-            caption, header, [None if row is None else rows[row] for row in shown_rows(len(rows))]
-        )
 
 
 def nested(

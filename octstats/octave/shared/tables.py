@@ -36,3 +36,21 @@ def html_table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Any]
         f'<table class="{NO_MATHJAX}"><caption>{escape(caption)}</caption>'
         f"<thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
     )
+
+
+class Tabular:
+    """Prints as a table, in a terminal and in a notebook."""
+
+    def _shown(self) -> tuple[str, list[str], Sequence[Sequence[Any]]]:
+        """The caption, the header and the rows."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        caption, header, rows = self._shown()
+        return f"{caption}\n{text_table(header, rows)}"
+
+    def _repr_html_(self) -> str:
+        caption, header, rows = self._shown()
+        return html_table(
+            caption, header, [None if row is None else rows[row] for row in shown_rows(len(rows))]
+        )

@@ -185,3 +185,28 @@ def test_the_outer_function_is_named_and_may_be_a_template(random):
         for judge in (templateDiscriminant(), criteria.discriminant())
     ]
     assert errors[0] == errors[1]
+
+
+class LastThird:
+    def split(self, X, y):
+        yield np.split(np.arange(len(X)), [2 * len(X) // 3])
+
+
+@pytest.mark.parametrize(
+    ("options", "sizes"),
+    [
+        ({"cv": 2, "mc_reps": 2}, [(15, 15)] * 4),
+        ({"cv": cvpartition(60, "HoldOut", 12, rng=0)}, [(24, 6)]),
+        ({"cv": LastThird()}, [(20, 10)]),
+    ],
+    ids=["repeated", "a count held out", "splitter"],
+)
+def test_the_inner_validation_is_made_anew_for_the_rows_that_are_left(options, sizes):
+    seen = []
+
+    def fun(Xtrain, ytrain, Xtest, ytest):
+        seen.append((len(Xtrain), len(Xtest)))
+        return 1.0
+
+    nestedfs(fun, np.ones((60, 1)), np.ones(60), outer_cv=[np.split(np.arange(60), 2)], **options)
+    assert [own for own in seen if sum(own) == 30] == sizes
