@@ -96,7 +96,7 @@ class _Walk:
         if self._plan.floating:
             places = [place for place, step in enumerate(steps) if size in (None, step.selected.sum())]
             best = places[lowest([steps[place] for place in places], self._scorer.tie)]
-            is_better = steps[best].criterion < steps[-1].criterion
+            is_better = tied_with(steps[best].criterion, self._scorer.tie) < steps[-1].criterion
             if is_better and (size is not None or not self._falls_short(steps[best], steps[-1])):
                 chosen = best
         return Outcome(steps[chosen].selected, steps, rejected, reason, chosen)

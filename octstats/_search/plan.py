@@ -9,7 +9,7 @@ import numpy as np
 
 from .._arrays import EPS, Mask
 from .._core.sets import Validation
-from .scorer import tied_with
+from .scorer import first_lowest, tied_with
 from .steps import Outcome, Step
 
 Rule = Literal["tolerance", "min", "1se"]
@@ -61,13 +61,12 @@ class Plan:
 
 
 def smallest_within(steps: Sequence[Step], limit: float, tie: float) -> int:
-    """The step with the fewest units whose criterion is at most `limit`; of those, the lowest."""
-    within = [place for place, step in enumerate(steps) if step.criterion <= tied_with(limit, tie)]
-    return min(
-        within,
-        key=lambda place: (steps[place].selected.sum(), steps[place].criterion),
-        default=len(steps) - 1,
-    )
+    """The step with the fewest units whose criterion is at most `limit`; of those, the first lowest."""
+    sizes, criteria = np.array([(step.selected.sum(), step.criterion) for step in steps]).T
+    within = criteria <= tied_with(limit, tie)
+    if not within.any():
+        return len(steps) - 1
+    return first_lowest(np.where(within & (sizes == sizes[within].min()), criteria, np.nan), tie)
 
 
 def lowest(steps: Sequence[Step], tie: float) -> int:

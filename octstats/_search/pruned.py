@@ -17,6 +17,9 @@ from .moves import Moves, changed
 from .plan import Plan
 from .scorer import Scorer
 
+# Bounds come from the largest models, and say too little about subsets of this many units or fewer.
+MOST_UNPRUNED = 2
+
 
 def pruned_subsets(
     scorer: Scorer, plan: Plan, widths: Ints, charge: Callable[[Ints], Floats], slack: float

@@ -96,7 +96,9 @@ class Criterion(ABC):
         if data_arguments != 2:
             raise BadType(f"{name} takes two data arguments, X and y, not {data_arguments}")
         if self.in_sample_only and not in_sample:
-            raise BadValue(f"{name} judges a fit on its own rows; use it as c(X, y), or with 'CV', 'none'")
+            raise BadValue(
+                f"{name} judges a fit on its own rows; use it as c(X, y), or with 'CV', 'none' (cv='none')"
+            )
 
     def read_predictors(
         self, value: Any, name: str, rows: Mask | None = None, columns: Mask | None = None

@@ -19,7 +19,7 @@ from .._models.least_squares import EXACT_FIT
 from .._search.exhaustive import Batch, check_size, most_added
 from .._search.moves import Moves
 from .._search.plan import Plan
-from .._search.pruned import pruned_subsets
+from .._search.pruned import MOST_UNPRUNED, pruned_subsets
 from .._search.scorer import Scorer
 from .._search.units import Units
 from ._criterion import Criterion
@@ -28,7 +28,6 @@ from ._regressions import least_squares
 from ._scorers.base import FoldScorer, Problem
 
 _SMALLEST_SQUARES = 1e-300
-_MOST_UNPRUNED = 2
 _MOST_PRUNED = 2**40
 # For each row. The fit of separated rows is held back from its limit, and so not quite monotone.
 _SLACK = 1e-4
@@ -143,8 +142,8 @@ class _Likelihood(_Information):
         if self.held_out.as_ridge:
             return super().shortlist(problem, plan, units, scorer)
         rows, widths = len(problem.y), units.blocks.sizes
-        # Bounds come from the largest models, which say little when the subsets are small or the rows few.
-        if most_added(plan) <= _MOST_UNPRUNED or 2 * widths[~plan.keep_out].sum() > rows:
+        # With few rows the largest models fit almost exactly, and bound nothing.
+        if most_added(plan) <= MOST_UNPRUNED or 2 * widths[~plan.keep_out].sum() > rows:
             return None
         check_size(plan, _MOST_PRUNED)
         return pruned_subsets(

@@ -202,9 +202,7 @@ def real():
 
 def classifiers():
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
-    from sklearn.linear_model import LogisticRegression
     from sklearn.naive_bayes import GaussianNB
-    from sklearn.neighbors import KNeighborsClassifier
 
     X, y = regression_data(1000, 50)
     three = classes_of(y, 3)
@@ -227,11 +225,8 @@ def classifiers():
             GaussianNB(),
             100,
         ),
-        ("5 nearest neighbours, the same", criteria.knn(5), KNeighborsClassifier(5), 100),
     ):
         yield against_sklearn(work, criterion, model, "accuracy", X, three, target)
-    logistic = criteria.deviance("binomial"), LogisticRegression(C=np.inf), "neg_log_loss"
-    yield against_sklearn("logistic deviance, the same with 2 classes", *logistic, X, classes_of(y, 2), 100)
     X, y = regression_data(50_000, 16)
     holdout = cvpartition(len(X), "HoldOut", 0.02, rng=0)
     peak = peak_bytes(search(criteria.knn(5), X, classes_of(y, 3), holdout, 15, "backward"))

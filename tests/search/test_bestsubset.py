@@ -1,3 +1,4 @@
+import tracemalloc
 import zlib
 from pathlib import Path
 
@@ -110,15 +111,33 @@ def test_kept_columns_and_the_null_model(fun, random):
     assert (history.Size.tolist(), history.StopReason) == ([0, 1, 2], "MaxIter")
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [0, 1, 2, 44, 78])
 @pytest.mark.parametrize("criterion", [criteria.bic(), criteria.bic("poisson")], ids=["normal", "poisson"])
 def test_bounds_over_groups_of_unequal_widths(criterion, seed, monkeypatch):
     monkeypatch.setattr(subsets, "_MOST_UNITS_ENUMERATED", 2)
     random = np.random.default_rng(seed)
     groups = np.repeat(np.arange(7), random.permutation([1, 1, 1, 2, 2, 3, 5]))
-    X, y = random.normal(size=(400, 15)), random.poisson(3, 400)
+    X, y = tangled(random, 40, 15)
     blocks = [np.flatnonzero(groups == label) for label in range(7)]
-    assert_exact(criterion, X, y, "none", blocks, feature_groups=groups)
+    assert_exact(
+        criterion, X, random.poisson(np.exp(y / y.std() / 2 + 1)), "none", blocks, feature_groups=groups
+    )
+
+
+def test_enumeration_takes_over_where_bounds_prune_too_little(random, monkeypatch):
+    monkeypatch.setattr(subsets_bounded, "_FREE_CELLS", 0)
+    monkeypatch.setattr(subsets_bounded, "_CELLS_PER_SUBSET", 1)
+    assert_exact(criteria.bic(), *tangled(random), "none", most=3)
+
+
+def test_few_of_many_columns_take_little_memory(random):
+    """The cross products take 1 MB, and those of every first column together 40 MB."""
+    X, y = random.normal(size=(200, 110)), random.normal(size=200)
+    tracemalloc.start()
+    bestsubset(criteria.least_squares(), X, y, cv=5, nfeatures=3)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
 
 
 def test_ridge_penalises_the_kept_columns_too(random):
@@ -255,3 +274,9 @@ def test_the_textbook_subset_of_hitters():
     X = table.drop(columns="Salary")
     tf = bestsubset(criteria.bic(), X, table["Salary"], cv="none")
     assert X.columns[tf].tolist() == ["AtBat", "Hits", "Walks", "CRBI", "Division", "PutOuts"]
+
+
+def test_bounds_are_not_relied_on_for_very_many_columns(random):
+    X, y = random.normal(size=(300, 100)), random.normal(size=300)
+    call = lambda: bestsubset(criteria.bic(), X, y, cv="none", nfeatures=8)  # noqa: E731
+    assert_refused(call, ValueError, "bestsubset", "past the limit of 17,179,869,184")

@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from octstats import OctstatsWarning, bestsubset, criteria, crossval, cvpartition, load, sequentialfs
+from octstats._search.plan import lowest
+from octstats._search.steps import Step
 from tests.criteria.contract import assert_same_search
 from tests.hard_data import FAMILIES
 from tests.recorded import sse
@@ -264,7 +266,7 @@ def test_no_residual_freedom_warns(criterion, random):
 
 
 def at_random(seed, width=8):
-    """Data whose values name their row and column, and a criterion that is a random number for each subset."""
+    """Data whose values name their row and column, and a random criterion for each subset."""
     table = np.random.default_rng(seed).random((2, 2**width))
 
     def value(columns, row=0):
@@ -304,3 +306,14 @@ def test_of_one_size_within_a_standard_error_the_lowest_is_chosen():
         assert (history.Size[chosen], history.Crit[chosen]) == min(
             zip(history.Size[within], history.Crit[within])
         )
+
+
+def test_rounding_does_not_choose_between_tied_steps():
+    steps = [Step(np.eye(3, dtype=bool)[j], value, np.zeros(1)) for j, value in enumerate([2, 1, 1 - 1e-15])]
+    assert (lowest(steps, 1e-11), lowest(steps, 0)) == (1, 2)
+
+
+@pytest.mark.parametrize("groups", [[[0, 1], [2, 3]], [[0], [1, 2, 3]]])
+def test_groups_given_as_lists_of_columns_are_explained(groups, hald):
+    call = lambda: sequentialfs(sse, *hald, feature_groups=groups)  # noqa: E731
+    assert_refused(call, ValueError, "sequentialfs", "not a list for each group")

@@ -19,6 +19,7 @@ from ..._models.least_squares import EXACT_FIT, solve
 from ..._search.exhaustive import MOST_FITS, Batch, check_size, most_added, subset_count
 from ..._search.moves import Moves, changed
 from ..._search.plan import Plan
+from ..._search.pruned import MOST_UNPRUNED
 from .base import Problem
 from .subsets_bounded import by_bounds
 from .subsets_enumerated import by_enumeration
@@ -36,7 +37,8 @@ _RANK_MARGIN = 10
 _MOST_CELLS = 2**23
 # Subsets times sets: about ten minutes.
 _MOST_ENUMERATED = 2**34
-_MOST_BOUNDED = 2**50
+# Bounds reach further, but with more units than this they prune too little to be relied on.
+_MOST_BOUNDED, _MOST_UNITS_BOUNDED = 2**50, 64
 # Rough times in nanoseconds: of a pass over one set, of a kernel, of one multiplication, and of all passes.
 _PASS_TIME, _KERNEL_TIME, _FLOP_TIME, _MOST_TIME = 3e5, 3e6, 0.5, 1e12
 # Bounds need single columns. With more open units than this, branching on a group beats enumeration.
@@ -74,7 +76,8 @@ class LinearSubsets:
         resubstitutes = self._sets == 1 and np.array_equal(sides[0], sides[-1])
         self._is_monotone = resubstitutes and not penalty and self._responses == 1
         self._shortlist = Shortlist(blocks.sizes, self._most)
-        check_size(plan, _MOST_BOUNDED if self._is_monotone else _MOST_ENUMERATED // self._sets)
+        is_bounded = self._is_monotone and plan.free.sum() <= _MOST_UNITS_BOUNDED
+        check_size(plan, _MOST_BOUNDED if is_bounded else _MOST_ENUMERATED // self._sets)
         self._check_branching()
 
     def _check_branching(self) -> None:
@@ -198,11 +201,12 @@ class LinearSubsets:
         least = float(train_squares[:, y].sum() - np.vdot(slopes, moments))
         if not slack < _MOST_SLACK * least:
             return unit_of[[(np.square(slopes).sum(axis=2) / precisions).sum(axis=0).argmax()]]
-        if self._is_monotone and len(unit_of) == len(units):
-            by_bounds(products.train[0], slack, included, units, self._shortlist)
-        elif self._is_monotone and len(units) > _MOST_UNITS_ENUMERATED:
-            if least - slack <= self._shortlist.highest_bound(included, is_open):
-                return units[[widths.argmax()]]
-        else:
-            by_enumeration(products.train, products.test, slack, included, units, self._shortlist)
+        if self._is_monotone and self._most - included.sum() > MOST_UNPRUNED:
+            if len(unit_of) == len(units):
+                if by_bounds(products.train[0], slack, included, units, self._shortlist):
+                    return units[:0]
+            elif len(units) > _MOST_UNITS_ENUMERATED:
+                is_hopeless = least - slack > self._shortlist.highest_bound(included, is_open)
+                return units[:0] if is_hopeless else units[[widths.argmax()]]
+        by_enumeration(products.train, products.test, slack, included, units, self._shortlist)
         return units[:0]

@@ -17,12 +17,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._arrays import Array, Floats, Ints, Mask
+from ..._search.exhaustive import subset_count
 from .subsets_shortlist import Shortlist
 
 # Batches of nodes are split beyond this many numbers, which keeps them in cache and bounds the memory.
 _BATCH_CELLS = 2**17
 # The walk that finds the first bounds sweeps each column many times, and its errors add up.
 _WALK_SLACK = 16
+# Enumerating a subset takes as long as this many numbers of the nodes do; and so many take no time at all.
+_CELLS_PER_SUBSET, _FREE_CELLS = 8, 2**20
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,14 @@ def _walked_bounds(gram: Floats, slack: float) -> Floats:
     return least
 
 
-def by_bounds(gram: Floats, slack: float, included: Mask, units: Ints, shortlist: Shortlist) -> None:
-    """`gram` holds the cross products of the one column of each of `units`, and then of the response."""
+def by_bounds(gram: Floats, slack: float, included: Mask, units: Ints, shortlist: Shortlist) -> bool:
+    """`gram` holds the cross products of the one column of each of `units`, and then of the response.
+
+    Gives up, with False, once it has taken as long as enumerating the subsets would.
+    """
+    budget = max(
+        _CELLS_PER_SUBSET * subset_count(len(units), shortlist.most - int(included.sum())), _FREE_CELLS
+    )
     width, step, bits = len(units), shortlist.key_of_size + 1, shortlist.packed(units)
     scales = np.append(gram.diagonal()[:-1] ** -0.5, 1)
     gram = gram * scales * scales[:, None]
@@ -84,8 +93,9 @@ def by_bounds(gram: Floats, slack: float, included: Mask, units: Ints, shortlist
         if nodes.inverse.size > _BATCH_CELLS and (half := len(nodes.keys) // 2):
             waiting += [nodes[half:], nodes[:half]]
             continue
-        diagonal = nodes.inverse.diagonal(0, 1, 2)
-        costs = np.square(nodes.slopes) / diagonal
+        if (budget := budget - nodes.inverse.size) < 0:
+            return False
+        costs = np.square(nodes.slopes) / nodes.inverse.diagonal(0, 1, 2)
         # What dropping 1, 2, ... columns may cost. The set of included units alone is no business of ours.
         fewer = nodes.keys[:, None] - step * np.arange(1, costs.shape[1] + 1)
         room = (
@@ -104,6 +114,7 @@ def by_bounds(gram: Floats, slack: float, included: Mask, units: Ints, shortlist
             )
             if children.slopes.shape[1]:
                 waiting.append(children)
+    return True
 
 
 def _least_costs(inverse: Floats, slopes: Floats, costs: Floats) -> Floats:

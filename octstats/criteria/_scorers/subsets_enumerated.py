@@ -70,7 +70,8 @@ def by_enumeration(
             finish(nodes, place)
             continue
         if nodes.train.size > _BATCH_CELLS and (half := len(nodes.keys) // 2):
-            waiting += [(place, nodes[half:]), (place, nodes[:half])]
+            # The fuller subsets go first: they end soonest, so few large matrices wait.
+            waiting += [(place, nodes[:half]), (place, nodes[half:])]
             continue
         width, products = widths[place], (nodes.train, nodes.test)
         for _ in range(width):

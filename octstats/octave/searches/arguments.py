@@ -93,6 +93,12 @@ def read_groups(value: Any, name: str, width: int, names: Array | None) -> tuple
     """The unit of each column, and the label of each column's unit if there are groups."""
     if value is None:
         return Units(np.arange(width)), None
+    if (
+        isinstance(value, list | tuple)
+        and len(value) > 1
+        and any(isinstance(own, list | tuple) and own[1:] for own in value)
+    ):
+        raise BadValue(f"{name} takes a label for each column, as in [1, 1, 2], not a list for each group")
     groups = encode(by_label(value, names, name), name, "appearance")
     if len(groups.codes) != width:
         raise BadValue(f"{name} must have a label for each of the {width} columns, not {len(groups.codes)}")
