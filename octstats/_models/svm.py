@@ -102,7 +102,7 @@ class SvmLearner(ClassLearner):
         else:
             solutions = list(map(self.kernel.solve, samples))
         fits = [SvmFit(scaling, *found) for scaling, found in zip(scalings, solutions)]
-        if any(math.isnan(fit.bias) for fit in fits):
+        if not all(math.isfinite(fit.bias) for fit in fits):
             raise Unfittable(
                 "no boundary with this kernel separates the classes, so there is no hard margin; "
                 "give a finite 'BoxConstraint'"
