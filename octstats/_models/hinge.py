@@ -40,7 +40,7 @@ _BOLD_STEPS, _WARY_HELD, _MOST_STEPS = 40, 0.3, 1000
 # How far inside the bounds to start from a draft, and from a sketch.
 _WARM, _COOL = 0.03, 0.1
 # A sketch takes so many steps, at the squared shortfall from this margin, with this weight on |z|^2.
-_SKETCH_STEPS, _SKETCH_MARGIN, _SKETCH_RIDGE = 2, 2, 3
+_SKETCH_STEPS, _SKETCH_MARGIN, _SKETCH_RIDGE = 3, 2, 3
 # Raising the diagonal by this many roundings keeps the system regular where large copied columns swamp H.
 _LIFT = 16
 # With one number for each row of a batch in this space, its working arrays stay in the processor's cache.

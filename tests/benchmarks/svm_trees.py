@@ -122,7 +122,7 @@ def searches():
     yield against_sklearn("the same, X times 10", svm, linear, 10 * X, two, 10, 100, every=3)
     yield against_sklearn("`templateECOC`, 3 classes", ecoc, linear, X, three, 10, 20)
     yield against_sklearn("the same, X times 10", ecoc, linear, 10 * X, three, 10, 100, every=3)
-    yield against_sklearn("`templateSVM`, rbf, 1000 x 12", o.templateSVM(**RBF), rbf, X[:, :12], two, 10, 2)
+    yield against_sklearn("`templateSVM`, rbf, 1000 x 50", o.templateSVM(**RBF), rbf, X, two, 5, 2)
     yield against_sklearn("`templateTree`, 1000 x 50", o.templateTree(), tree, X, two, 10, 2)
     yield against_sklearn(
         "the same, regression", o.templateTree(Type="regression"), regression_tree, X, y, 10, 2

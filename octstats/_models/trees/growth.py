@@ -57,7 +57,8 @@ def grow(
         open_nodes = is_open.nonzero()[0]
         if not len(open_nodes):
             break
-        table.keep(rows, node, is_open, is_root=not first)
+        if first or len(open_nodes) < len(sizes):
+            table.keep(rows, node, is_open, is_root=not first)
         splits = Splits(impurity, level, rows, node, open_nodes, sizes.take(open_nodes), limits.least_leaf)
         choice, ranks, sorted_rows = table.best(splits, impurity.is_quadratic)
         split = (choice.gains > TIE).nonzero()[0]

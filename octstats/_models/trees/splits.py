@@ -79,24 +79,28 @@ class Splits:
     def _by_counts(self, order: Ints) -> Floats:
         """Gini's gain without weights, in a time that does not grow with the classes.
 
-        n rows with the class counts n_k have an impurity of 1 - sum n_k^2 / n^2. When the i-th of a class's m
-        rows moves left, that sum rises by 2 i - 1 on the left, and falls by 2 (m - i) + 1 on the right.
+        n rows with the class counts m_k have an impurity of 1 - sum m_k^2 / n^2. When the i-th of a class's m
+        rows moves left, that sum rises by 2 i - 1 on the left, and by 2 i - 1 - 2 m on the right.
         """
-        y, impurities = self._impurity.y.astype(np.uint16), self._level.impurities[self._open]
+        y = self._impurity.y.astype(np.min_scalar_type(self._impurity.classes))
         by_class = y.take(order).argsort(axis=1, kind="stable")
         # So sorted, every column has the same runs: one for each class and node.
-        cells = (y.take(order[0]).astype(np.intp) * len(self._sizes) + self.owner).take(by_class[0])
-        before, through = cells.searchsorted(cells), cells.searchsorted(cells, "right")
-        changes = np.empty(order.shape, dtype=complex)
+        rows = order[0].take(by_class[0])
+        cells = y.take(rows).astype(np.intp) * len(self._sizes) + self.owner.take(by_class[0])
+        before, falls = cells.searchsorted(cells), np.empty(len(y), dtype=np.intp)
+        falls[rows] = 2 * (before - cells.searchsorted(cells, "right"))
+        left, right = np.empty(order.shape, dtype=np.intp), falls.take(order)
         by_class += np.arange(0, order.size, order.shape[1])[:, None]
-        # Both sums are whole numbers, and run as one complex number.
-        changes.ravel()[by_class] = 2 * (self.places - before) + 1 + 1j * (1 - 2 * (through - self.places))
-        squares = np.add.reduceat(changes[0].real, self.starts)
-        changes[:, self.starts] += 1j * squares - np.append(0, squares[:-1])
-        sums = changes.cumsum(axis=1, out=changes)
-        gains = sums.real / self._before + sums.imag / np.maximum(self._size - self._before, 1)
+        left.ravel()[by_class] = 2 * (self.places - before) + 1
+        right += left
+        squares = np.add.reduceat(left[0], self.starts)
+        left[:, self.starts[1:]] -= squares[:-1]
+        right[:, self.starts] += squares
+        gains = left.cumsum(axis=1, out=left) / self._before
+        gains += right.cumsum(axis=1, out=right) / np.maximum(self._size - self._before, 1)
         gains -= (squares / self._sizes).take(self.owner)
-        gains *= self._allowed(self._size) / (impurities * self._sizes).take(self.owner)
+        risks = self._level.impurities[self._open] * self._sizes
+        gains *= self._allowed(self._size) / risks.take(self.owner)
         return np.asarray(gains)
 
     def of_any_columns(self, order: Ints, known: Mask) -> Floats:
