@@ -83,10 +83,33 @@ def test_wide_choices_are_solved_whether_or_not_the_guesses_settle(guesses, monk
 
 
 def test_a_free_bias_is_the_middle_of_its_range_on_wide_data():
-    X = np.random.default_rng(0).normal(size=(10, 30))
-    beta, bias, _ = solved(sample := sample_of(X, X[:, 0], 1e-3))
-    assert_allclose(beta, 1e-3 * sample.signs @ X)
-    assert_allclose(bias, -((X @ beta).min() + (X @ beta).max()) / 2, atol=1e-9)
+    for seed, bound in product(range(20), [1e-3, 0.01]):
+        X = np.random.default_rng(seed).normal(size=(10, 30))
+        sample = sample_of(X, X[:, 0], bound)
+        beta, bias, alpha = solved(sample)
+        assert_allclose(alpha, bound)
+        assert_allclose(bias, -((X @ beta).min() + (X @ beta).max()) / 2, atol=1e-9)
+
+
+def test_useless_wide_data_gives_a_beta_of_exactly_0():
+    for seed, rows in product(range(5), [2, 3, 4]):
+        X = np.tile(np.random.default_rng(seed).normal(size=(rows, 30)), (3, 1))
+        beta, bias, _ = solved(sample_of(X, np.repeat([0, 0, 1], rows)))
+        assert (np.count_nonzero(beta), bias) == (0, -1)
+
+
+def test_a_wrong_answer_from_either_solver_is_not_passed_on(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(10, 100))
+    settled, minimise = support._settled, hinge.minimise_hinge
+    # The first row is the origin, so its multiplier changes nothing but the balance of the classes.
+    monkeypatch.setattr(support, "_settled", lambda *given: settled(*given) * np.append(2, np.ones(10)))
+    sample = sample_of(X, X[:, 0])
+    assert_optimal(sample, *solved(sample))
+    monkeypatch.setattr(
+        "octstats._models.planes.minimise_hinge",
+        lambda *given: (1.01 * minimise(*given)[0], minimise(*given)[1]),
+    )
+    assert np.isnan(solved(sample)[1])
 
 
 def test_a_batch_of_unequal_samples_gives_each_its_own_plane():
