@@ -92,7 +92,7 @@ def test_a_free_bias_is_the_middle_of_its_range_on_wide_data():
 
 
 def test_useless_wide_data_gives_a_beta_of_exactly_0():
-    for seed, rows in product(range(5), [2, 5, 10]):
+    for seed, rows in product(range(5), [5, 20, 28]):
         X = np.random.default_rng(seed).normal(size=(rows, 30))
         # The second class is one row, in the middle of the first.
         beta, bias, _ = solved(sample_of(np.vstack([X, X.mean(axis=0)]), np.append(np.zeros(rows), 1)))
