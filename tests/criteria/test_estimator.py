@@ -62,8 +62,10 @@ def test_a_search_passes_over_columns_that_cannot_be_fitted(template, fit, optio
     X, y = np.c_[iris[1] == "setosa", iris[0], np.ones(150)], iris[1]
     criterion = criteria.estimator(template(**options))
     assert criterion(X, y) == np.inf
-    assert_same_search(criterion, X, y, nfeatures=4)
-    assert_array_equal(sequentialfs(criterion, X, y, nfeatures=4), [0, 1, 1, 1, 1, 0])
+    with pytest.warns(o.OctstatsWarning, match="columns 1 6 have a criterion of Inf"):
+        assert_same_search(criterion, X, y, nfeatures=4)
+    with pytest.warns(o.OctstatsWarning, match="passed over"):
+        assert_array_equal(sequentialfs(criterion, X, y, nfeatures=4), [0, 1, 1, 1, 1, 0])
 
 
 def test_a_models_priors_stay_with_its_classes(iris, pd):

@@ -79,7 +79,8 @@ def test_enough_rows_for_drafts_and_several_passes(name, monkeypatch):
 def test_a_hard_margin_passes_over_columns_that_have_none():
     X = np.random.default_rng(0).normal(size=(40, 4))
     criterion = criteria.estimator(templateSVM(BoxConstraint=np.inf))
-    contract.assert_same_search(criterion, X, X[:, 2] > 0, cv=4, nfeatures=2)
+    with pytest.warns(UserWarning, match="columns 1 2 4 have a criterion of Inf"):
+        contract.assert_same_search(criterion, X, X[:, 2] > 0, cv=4, nfeatures=2)
 
 
 def test_three_classes_are_refused_in_a_search_too():

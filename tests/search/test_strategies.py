@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from octstats import OctstatsWarning, bestsubset, criteria, crossval, cvpartition, load, sequentialfs
+from octstats import (
+    OctstatsWarning,
+    bestsubset,
+    criteria,
+    crossval,
+    cvpartition,
+    load,
+    sequentialfs,
+    templateDiscriminant,
+)
 from octstats._search.plan import lowest
 from octstats._search.steps import Step
 from tests.criteria.contract import assert_same_search
@@ -317,3 +326,10 @@ def test_rounding_does_not_choose_between_tied_steps():
 def test_groups_given_as_lists_of_columns_are_explained(groups, hald):
     call = lambda: sequentialfs(sse, *hald, feature_groups=groups)  # noqa: E731
     assert_refused(call, ValueError, "sequentialfs", "not a list for each group")
+
+
+def test_a_column_that_a_template_cannot_fit_is_named(iris):
+    X, species = iris
+    X[species == "setosa", 3] = 0.25
+    with pytest.warns(OctstatsWarning, match="candidates with column 4 have a criterion of Inf"):
+        assert not sequentialfs(templateDiscriminant("DiscrimType", "quadratic"), X, species)[3]

@@ -20,6 +20,7 @@ from ..._search.plan import NO_FLOOR, Plan, by_rule
 from ..._search.scorer import FunctionScorer, Scorer
 from ..._search.steps import Outcome
 from ..._search.units import Units
+from ...criteria import estimator
 from ...criteria._criterion import Criterion
 from ...criteria._scoring import BuiltInScorer
 from ..history import History, history_of
@@ -88,7 +89,7 @@ class Search:
         )
         outcome = by_rule(outcome, plan.rule, validation, scorer.tie)
         report.finish(outcome.selected)
-        notes = cautions(outcome, plan, self.units, self.words)
+        notes = cautions(outcome, plan, self.units, self.words, isinstance(fun, estimator))
         if isinstance(fun, Criterion):
             notes += fun.cautions(data[0].shape[0], int(outcome.selected[fitted_units.of_column].sum()))
         return Result(outcome.selected[self.units.of_column], self._history(outcome, validation), notes)

@@ -72,7 +72,7 @@ def _named(numbers: Ints, most: int | None = None) -> str:
     return f"column{'s' * (len(numbers) > 1)} {' '.join(map(str, numbers[:most]))}{more}"
 
 
-def cautions(outcome: Outcome, plan: Plan, units: Units, words: Wording) -> list[str]:
+def cautions(outcome: Outcome, plan: Plan, units: Units, words: Wording, fits_models: bool) -> list[str]:
     """What was right by the manual, but would surprise."""
     notes, rejected = [], outcome.rejected
     tried = [*outcome.steps, rejected] if rejected else outcome.steps
@@ -93,6 +93,16 @@ def cautions(outcome: Outcome, plan: Plan, units: Units, words: Wording) -> list
     if outcome.chosen is not None and outcome.steps[outcome.chosen].criterion == np.inf:
         notes.append(
             "the selection has a criterion of Inf, as when the model cannot be fitted to any candidate"
+        )
+    elif fits_models and (
+        unfit := [own for step in tried if len(own := np.isposinf(step.scores).nonzero()[0])]
+    ):
+        notes.append(
+            f"candidates with {_named(units.columns(unfit[0]) + words.first, _MOST_NAMED)} have a "
+            f"criterion of "
+            "Inf, and were passed over; the model cannot be fitted to them on some training set, as "
+            "when a class "
+            "has no variance"
         )
     if rejected and plan.tolerance.floor > NO_FLOOR:
         before = outcome.steps[-1].criterion
