@@ -1,11 +1,13 @@
 """The kernels of support vector machines, and their fit by libsvm."""
 
+import warnings
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from .._arrays import Floats, Ints
+from .._arrays import Floats
 from .._core.errors import import_extra, warn
 from .._core.partition import slices
 from .._core.pickling import stored
@@ -63,17 +65,15 @@ class Kernel:
         X, signs, bounds = sample
         self._check_range(X)
         hard = np.isinf(bounds[0])
-        limit = max(_LEAST_ITERATION_LIMIT, _ITERATIONS_PER_ROW * len(X))
-        support, coefficients, bias, stopped = self._fitted(
-            X, signs, np.full(len(X), _HARD_BOUND) if hard else bounds, limit
-        )
-        alpha, form = np.zeros(len(X)), Expansion(self, X[support], coefficients)
-        alpha[support] = np.abs(coefficients)
+        machine = self._fitted(X, signs, np.full(len(X), _HARD_BOUND) if hard else bounds)
+        alpha, bias = np.zeros(len(X)), float(machine.intercept_[0])
+        alpha[machine.support_] = np.abs(machine.dual_coef_[0])
+        form = Expansion(self, X[machine.support_], machine.dual_coef_[0])
         if hard and (signs * (form(X) + bias)).min() < 1 - _HARD_SLACK:
             return alpha, np.nan, form
-        if stopped:
+        if machine.fit_status_:
             warn(
-                f"fitcsvm: the solver stopped after {limit:,} iterations without converging; "
+                f"fitcsvm: the solver stopped after {machine.max_iter:,} iterations without converging; "
                 "use 'Standardize', a larger 'KernelScale' or a smaller 'BoxConstraint'"
             )
         return alpha, bias, form
@@ -82,13 +82,10 @@ class Kernel:
         if self.order and self.order * np.log1p(_squared_lengths(X).max()) > np.log(np.finfo(np.float32).max):
             raise Unfittable("the polynomial kernel overflows; use 'Standardize' or a larger 'KernelScale'")
 
-    def _fitted(
-        self, X: Floats, signs: Floats, bounds: Floats, limit: int
-    ) -> tuple[Ints, Floats, float, bool]:
-        """The support vectors' rows and coefficients, the bias, and whether the steps reached the limit."""
-        import_extra("sklearn", "sklearn", "fitcsvm")
-        # The binding behind SVC, whose checks of what is already checked take longer than a small fit.
-        from sklearn.svm import _libsvm
+    def _fitted(self, X: Floats, signs: Floats, bounds: Floats) -> Any:
+        sklearn = import_extra("sklearn", "sklearn", "fitcsvm")
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.svm import SVC
 
         kernel: dict[str, Any]
         if len(X) ** 2 * X.itemsize <= MATRIX_BYTES:
@@ -97,19 +94,17 @@ class Kernel:
             X, kernel = X - X.mean(axis=0), {"kernel": "rbf"}
         else:
             kernel = {"kernel": "poly", "degree": self.order, "coef0": 1}
-        _libsvm.set_verbosity_wrap(0)
-        support, _, _, coefficients, bias, *_, stopped, _ = _libsvm.fit(
-            np.ascontiguousarray(X),
-            signs,
+        machine = SVC(
             **kernel,
             gamma=1,
             tol=_TOLERANCE,
-            sample_weight=bounds,
             cache_size=MATRIX_BYTES / 2**20,
-            max_iter=limit,
+            max_iter=max(_LEAST_ITERATION_LIMIT, _ITERATIONS_PER_ROW * len(X)),
+            random_state=_spare_stream(),
         )
-        # libsvm's f is positive for the first class.
-        return support, -coefficients[0], -float(bias[0]), bool(stopped)
+        unchecked = sklearn.config_context(assume_finite=True, skip_parameter_validation=True)
+        with unchecked, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return machine.fit(X, signs.astype(int), sample_weight=bounds)
 
 
 @stored
@@ -128,6 +123,12 @@ class Expansion:
             for rows in slices(len(X), _BLOCK // len(self.vectors)):
                 sums[rows] = self.kernel.matrix(X[rows], self.vectors) @ self.coefficients
         return np.where(np.isinf(sums), np.nan, sums)
+
+
+@cache
+def _spare_stream() -> "np.random.RandomState":
+    """SVC draws a seed that it never uses. It must not come from numpy's stream, and seeding is slow."""
+    return np.random.RandomState(0)
 
 
 def _squared_lengths(X: Floats) -> Floats:
