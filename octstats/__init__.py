@@ -64,8 +64,8 @@ from .octave.searches.crossval import crossval
 from .octave.searches.nested import NestedResult
 from .octave.searches.nestedfs import nestedfs
 from .octave.searches.sequentialfs import sequentialfs
-from .octave.shared.model_classes import Classifier
-from .octave.shared.model_functions import (
+from .octave.shared.models.classes import Classifier
+from .octave.shared.models.functions import (
     compact,
     edge,
     kfoldEdge,
@@ -81,8 +81,8 @@ from .octave.shared.model_functions import (
     resubMargin,
     resubPredict,
 )
-from .octave.shared.model_partitioned import ClassificationPartitionedModel, RegressionPartitionedModel
-from .octave.shared.model_template import Template
+from .octave.shared.models.partitioned import ClassificationPartitionedModel, RegressionPartitionedModel
+from .octave.shared.models.template import Template
 from .octave.statset import statget, statset
 
 __version__ = "0.2.0"

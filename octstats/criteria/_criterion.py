@@ -21,7 +21,7 @@ from .._search.scorer import Scorer
 from .._search.units import Units
 from ._factors import dummies, has_factors
 from ._scorers.base import FoldScorer, Problem
-from ._scorers.subsets import LinearSubsets
+from ._scorers.subsets.branching import LinearSubsets
 
 
 class Criterion(ABC):

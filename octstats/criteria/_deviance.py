@@ -10,14 +10,14 @@ import numpy as np
 from .._arrays import Floats, Mask
 from .._core.data import as_floats
 from .._core.errors import warn
+from .._models.glm.likelihood import Likelihood
+from .._models.glm.regression import Glm, GlmFit, Responses
 from .._models.least_squares import held_out_squared_error
-from .._models.likelihood import Likelihood
-from .._models.regression import Glm, GlmFit, Responses
 from ._criterion import Criterion, finite_where_used
 from ._glm_arguments import likelihood_of, read_distribution, read_link, read_response
 from ._scorers.base import FoldScorer, Problem
-from ._scorers.deviance import DevianceScorer
-from ._scorers.linear import LinearScorer
+from ._scorers.glm.scorer import DevianceScorer
+from ._scorers.linear.scorer import LinearScorer
 from ._scorers.on_basis import OnBasis
 
 

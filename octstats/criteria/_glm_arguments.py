@@ -11,9 +11,9 @@ from .._core.data import as_floats, as_vector
 from .._core.errors import BadValue
 from .._core.pickling import stored
 from .._core.scalars import function, one_of, real
-from .._models.families import FAMILIES
-from .._models.likelihood import Likelihood
-from .._models.links import LINKS, LinkSpec
+from .._models.glm.families import FAMILIES
+from .._models.glm.likelihood import Likelihood
+from .._models.glm.links import LINKS, LinkSpec
 
 read_distribution = one_of(*FAMILIES)
 _LINK_FIELDS = ("Link", "Derivative", "Inverse")

@@ -13,8 +13,8 @@ from .._models.least_squares import RidgeFit, RidgeLearner
 from .._models.ridge_path import TunedRidgeLearner
 from ._criterion import Criterion, finite_where_used
 from ._scorers.base import FoldScorer, Problem
-from ._scorers.linear import LinearScorer
-from ._scorers.tuned import tuned_scorer
+from ._scorers.linear.scorer import LinearScorer
+from ._scorers.linear.tuned import tuned_scorer
 
 
 class _Regression(Criterion):

@@ -10,7 +10,7 @@ from .._arrays import Floats
 from .._core.pickling import stored
 from .._core.terms import containments, term_name
 from .._core.variables import Variables
-from .._models.regression import Responses
+from .._models.glm.regression import Responses
 from .._search.moves import Moves
 from .._search.stepwise import Round, Standing, TermPlan, stepwise
 from ._submodels import Submodels

@@ -13,17 +13,17 @@ from .._core.calls import Runners, serially
 from .._core.partition import Partition
 from .._core.sets import Validation
 from .._models.basis import centred, gram_whitener
+from .._models.glm.regression import Analysis, Glm, GlmFit, Responses
 from .._models.inference import explained_shares, information_criteria, nested_test
 from .._models.least_squares import weighted
 from .._models.projection import Projection, independent_columns
-from .._models.regression import Analysis, Glm, GlmFit, Responses
 from .._search.moves import Moves
 from .._search.stepwise import Standing
 from ._criterion import Criterion
 from ._deviance import deviance_scorer
 from ._regressions import least_squares
 from ._scorers.base import FoldScorer, Problem
-from ._scorers.linear import LinearScorer
+from ._scorers.linear.scorer import LinearScorer
 from ._scoring import TIE, BuiltInScorer
 
 # A loss that changes by more than this share, or by more than this per row, changes by more than rounding.

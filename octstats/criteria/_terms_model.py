@@ -11,8 +11,8 @@ from .._core.errors import BadValue
 from .._core.pickling import stored
 from .._core.terms import MODEL_NAMES, Term, named_terms
 from .._core.variables import Variables, variable_names
+from .._models.glm.regression import Glm, GlmFit, Responses
 from .._models.learner import ResponseLearner
-from .._models.regression import Glm, GlmFit, Responses
 from .._models.training import Training
 from .._random.generators import Uniforms
 from ._glm_arguments import read_response

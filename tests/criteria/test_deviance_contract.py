@@ -9,7 +9,7 @@ from octstats._core.partition import Partition
 from octstats._core.sets import Validation
 from octstats._search.moves import Moves, changed
 from octstats.criteria._scorers.base import Problem
-from octstats.criteria._scorers.deviance import DevianceScorer
+from octstats.criteria._scorers.glm.scorer import DevianceScorer
 from tests import hard_data
 from tests.benchmarks.timing import classes_of, peak_bytes, regression_data
 from tests.criteria import contract

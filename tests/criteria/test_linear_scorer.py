@@ -13,8 +13,9 @@ from octstats._core.partition import ExplicitSplits, Partition
 from octstats._core.sets import Validation
 from octstats._search.moves import Moves, changed
 from octstats.criteria import _scoring
-from octstats.criteria._scorers import linear_data, shelf, sweeper
+from octstats.criteria._scorers import shelf
 from octstats.criteria._scorers.base import Problem
+from octstats.criteria._scorers.linear import data, sweeper
 from tests import hard_data
 from tests.criteria.contract import assert_same_search, watched
 
@@ -89,7 +90,7 @@ def walk(criterion, X, Y, validation, random, steps):
 def any_path(request, monkeypatch):
     if request.param in ("lazy products", "both"):
         for name in ("_FEW_CELLS", "BLOCK_CELLS", "_WIDE"):
-            monkeypatch.setattr(linear_data, name, 0)
+            monkeypatch.setattr(data, name, 0)
     if request.param in ("from the rows", "both"):
         monkeypatch.setattr(sweeper, "_CALL_TIME", 1e12)
     return request.param

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
-from octstats._models import hinge, support
-from octstats._models.planes import Sample, basic_multipliers, find_planes
+from octstats._models.svm import hinge, support
+from octstats._models.svm.planes import Sample, basic_multipliers, find_planes
 from tests import hard_data
 
 
@@ -107,7 +107,7 @@ def test_a_wrong_answer_from_either_solver_is_not_passed_on(monkeypatch):
     sample = sample_of(X, X[:, 0])
     assert_optimal(sample, *solved(sample))
     monkeypatch.setattr(
-        "octstats._models.planes.minimise_hinge",
+        "octstats._models.svm.planes.minimise_hinge",
         lambda *given: (1.01 * minimise(*given)[0], minimise(*given)[1]),
     )
     assert np.isnan(solved(sample)[1])

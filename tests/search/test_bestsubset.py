@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from octstats import OctstatsWarning, bestsubset, criteria, cvpartition, sequentialfs
-from octstats.criteria._scorers import subsets, subsets_bounded, subsets_enumerated
+from octstats.criteria._scorers.subsets import bounded, branching, enumerated
 from tests.criteria.contract import RESPONSES, VALIDATIONS, watched
 from tests.hard_data import FAMILIES
 from tests.recorded import sse
@@ -49,7 +49,7 @@ def test_hard_data_against_brute_force(criterion, response, validation, family):
     ("criterion", "validation"), [(criteria.least_squares(), "missing"), (criteria.aicc(), "none")]
 )
 def test_sizes_groups_and_split_batches(criterion, validation, seed, monkeypatch):
-    for kernel in (subsets_bounded, subsets_enumerated):
+    for kernel in (bounded, enumerated):
         monkeypatch.setattr(kernel, "_BATCH_CELLS", 200)
     X, y = tangled(np.random.default_rng(seed))
     cv = VALIDATIONS[validation](len(X))
@@ -114,7 +114,7 @@ def test_kept_columns_and_the_null_model(fun, random):
 @pytest.mark.parametrize("seed", [0, 1, 2, 44, 78])
 @pytest.mark.parametrize("criterion", [criteria.bic(), criteria.bic("poisson")], ids=["normal", "poisson"])
 def test_bounds_over_groups_of_unequal_widths(criterion, seed, monkeypatch):
-    monkeypatch.setattr(subsets, "_MOST_UNITS_ENUMERATED", 2)
+    monkeypatch.setattr(branching, "_MOST_UNITS_ENUMERATED", 2)
     random = np.random.default_rng(seed)
     groups = np.repeat(np.arange(7), random.permutation([1, 1, 1, 2, 2, 3, 5]))
     X, y = tangled(random, 40, 15)
@@ -125,8 +125,8 @@ def test_bounds_over_groups_of_unequal_widths(criterion, seed, monkeypatch):
 
 
 def test_enumeration_takes_over_where_bounds_prune_too_little(random, monkeypatch):
-    monkeypatch.setattr(subsets_bounded, "_FREE_CELLS", 0)
-    monkeypatch.setattr(subsets_bounded, "_CELLS_PER_SUBSET", 1)
+    monkeypatch.setattr(bounded, "_FREE_CELLS", 0)
+    monkeypatch.setattr(bounded, "_CELLS_PER_SUBSET", 1)
     assert_exact(criteria.bic(), *tangled(random), "none", most=3)
 
 
@@ -231,7 +231,7 @@ def test_no_drop_costs_less_than_its_bound(seed):
     inverse = np.linalg.inv(X.T @ X)
     slopes = inverse @ X.T @ y
     costs = slopes**2 / inverse.diagonal()
-    bounds = subsets_bounded._least_costs(inverse[None], slopes[None], costs[None])[0]
+    bounds = bounded._least_costs(inverse[None], slopes[None], costs[None])[0]
     squares = lambda columns: np.linalg.lstsq(X[:, columns], y, rcond=None)[1][0]  # noqa: E731
     least = [value for value, _ in best_of_each_size(squares, [[column] for column in range(6)])]
     assert (bounds <= np.array([*least[-2::-1], y @ y]) - least[-1] + 1e-9).all()

@@ -7,7 +7,7 @@ import numpy as np
 from ..._arrays import Floats, Ints, Mask
 from ..._models.basis import column_lengths, inverses, rounding_noise
 from ..._search.moves import changed
-from .precision import cholesky
+from .gaussian.precision import cholesky
 
 # With this ridge on the correlations, Cholesky's method passes a dependent column and leaves it a tiny pivot.
 _RIDGE, _TINY_PIVOT = 1e-13, 1e-4

@@ -8,19 +8,19 @@ import numpy as np
 
 from ..._arrays import Floats, Ints, Mask
 from ..._models.discriminant import Gaussian
-from ..._models.ecoc import EcocLearner
 from ..._models.knn import NearestNeighbours
 from ..._models.learner import ModelLearner
 from ..._models.naive_bayes import NaiveBayes
-from ..._models.svm import SvmLearner
+from ..._models.svm.ecoc import EcocLearner
+from ..._models.svm.machine import SvmLearner
 from ..._models.trees.tree import ClassTreeLearner, ResponseTreeLearner
 from ..._search.moves import Moves
 from .._terms_model import TermsLearner
 from .base import FoldScorer, Problem
-from .diagonal import DiagonalScorer
-from .discriminant import DiscriminantScorer
-from .linear import LinearScorer
-from .neighbours import KnnScorer
+from .gaussian.diagonal import DiagonalScorer
+from .gaussian.discriminant import DiscriminantScorer
+from .knn.scorer import KnnScorer
+from .linear.scorer import LinearScorer
 from .on_basis import OnBasis
 from .svm import offer_ecoc, offer_svm
 from .trees import offer_tree

@@ -5,10 +5,10 @@ from itertools import islice
 import numpy as np
 
 from ..._arrays import Floats, Ints
-from ..._models.ecoc import EcocLearner, decoded, two_sides
 from ..._models.learner import cheapest
-from ..._models.planes import Planes, find_planes
-from ..._models.svm import Scaling, SvmLearner
+from ..._models.svm.ecoc import EcocLearner, decoded, two_sides
+from ..._models.svm.machine import Scaling, SvmLearner
+from ..._models.svm.planes import Planes, find_planes
 from .base import FoldScorer, Problem
 from .refits import Fold, Refits
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..._core.dialect import Dialect
 from ..._core.scalars import one_of
-from ..shared.model_classes import LearnedModel
+from ..shared.models.classes import LearnedModel
 from ..shared.options import Option, OptionTable, as_given
 
 METHOD = one_of("classification", "regression")

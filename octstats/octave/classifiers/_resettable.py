@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from ..._core.errors import named
-from ..shared.model_classes import Classifier
-from ..shared.model_data import check_two_classes
-from ..shared.model_setup import Setup
+from ..shared.models.classes import Classifier
+from ..shared.models.data import check_two_classes
+from ..shared.models.setup import Setup
 
 
 class Resettable(Classifier):

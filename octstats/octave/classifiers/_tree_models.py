@@ -14,9 +14,9 @@ from ..._core.struct_text import number_text
 from ..._models.fitting import with_rows
 from ..._models.trees.growth import Limits
 from ..._models.trees.nodes import LEFT, RIGHT, STAYS, Nodes
-from ..shared.model_classes import LearnedModel
-from ..shared.model_options import lacking, speed_only, switch_option
-from ..shared.model_setup import read_only
+from ..shared.models.classes import LearnedModel
+from ..shared.models.options import lacking, speed_only, switch_option
+from ..shared.models.setup import read_only
 from ..shared.options import Option, OptionTable, output_count
 from ._tree_views import Node, draw_tree, tree_lines
 

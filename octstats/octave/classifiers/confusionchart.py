@@ -11,7 +11,7 @@ from ..._core.errors import BadType, BadValue, named, public, shown
 from ..._core.pickling import exported
 from ..._core.scalars import one_of, positive
 from ..shared.drawing import BLUE, VERMILION, axes, is_axes, label_ticks, literal, no_formula
-from ..shared.model_options import text
+from ..shared.models.options import text
 from ..shared.options import Option, OptionTable, output_count, split_at_options
 from .confusionmat import counted
 

@@ -15,9 +15,9 @@ from ..._core.scalars import at_least_zero, one_of
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.discriminant import KINDS, Gaussian
-from ..shared.model_options import ModelOptions, lacking, speed_only
-from ..shared.model_setup import setting
-from ..shared.model_template import Template
+from ..shared.models.options import ModelOptions, lacking, speed_only
+from ..shared.models.setup import setting
+from ..shared.models.template import Template
 from ..shared.options import Option
 from ._resettable import Resettable
 

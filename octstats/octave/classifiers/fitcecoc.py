@@ -10,13 +10,13 @@ from ..._core.errors import BadValue, public
 from ..._core.pickling import exported
 from ..._core.scalars import one_of
 from ..._core.streams import Seed
-from ..._models.ecoc import EcocLearner, two_sides
 from ..._models.fitting import with_rows
 from ..._models.learner import ClassLearner
-from ..shared.model_classes import Classifier, LearnedModel
-from ..shared.model_options import PARALLEL, ModelOptions, lacking
-from ..shared.model_setup import setting
-from ..shared.model_template import Template
+from ..._models.svm.ecoc import EcocLearner, two_sides
+from ..shared.models.classes import Classifier, LearnedModel
+from ..shared.models.options import PARALLEL, ModelOptions, lacking
+from ..shared.models.setup import setting
+from ..shared.models.template import Template
 from ..shared.options import Option
 from .fitcdiscr import ClassificationDiscriminant
 from .fitcknn import ClassificationKNN

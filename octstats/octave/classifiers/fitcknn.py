@@ -10,9 +10,9 @@ from ..._core.pickling import exported
 from ..._core.scalars import count, one_of, positive
 from ..._core.streams import Seed
 from ..._models.knn import NearestNeighbours
-from ..shared.model_options import ModelOptions, lacking, speed_only, switch_option, word_or_function
-from ..shared.model_setup import setting
-from ..shared.model_template import Template
+from ..shared.models.options import ModelOptions, lacking, speed_only, switch_option, word_or_function
+from ..shared.models.setup import setting
+from ..shared.models.template import Template
 from ..shared.options import Option
 from ._resettable import Resettable
 

@@ -13,8 +13,8 @@ from ..._core.scalars import one_of
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.naive_bayes import Frequencies, NaiveBayes
-from ..shared.model_options import ModelOptions, lacking
-from ..shared.model_template import Template
+from ..shared.models.options import ModelOptions, lacking
+from ..shared.models.template import Template
 from ..shared.options import Option
 from ._resettable import Resettable
 

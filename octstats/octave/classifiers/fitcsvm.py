@@ -15,13 +15,13 @@ from ..._core.scalars import count, one_of, positive
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.fitting import with_rows
-from ..._models.kernels import Kernel
-from ..._models.planes import Sample
-from ..._models.svm import SvmLearner
-from ..shared.model_classes import Classifier
-from ..shared.model_options import ModelOptions, lacking, speed_only, switch_option
-from ..shared.model_setup import read_only
-from ..shared.model_template import Template
+from ..._models.svm.kernels import Kernel
+from ..._models.svm.machine import SvmLearner
+from ..._models.svm.planes import Sample
+from ..shared.models.classes import Classifier
+from ..shared.models.options import ModelOptions, lacking, speed_only, switch_option
+from ..shared.models.setup import read_only
+from ..shared.models.template import Template
 from ..shared.options import Option
 
 _AUTO = one_of("auto")

@@ -16,11 +16,11 @@ from ..._core.struct_text import number_text
 from ..._models.fitting import with_rows
 from ..._models.learner import cheapest
 from ..._models.trees.tree import ClassTreeLearner, ResponseTreeLearner
-from ..shared.model_classes import Classifier, Regressor
-from ..shared.model_functions import checked_model
-from ..shared.model_options import ModelOptions, lacking
-from ..shared.model_setup import read_only
-from ..shared.model_template import Template
+from ..shared.models.classes import Classifier, Regressor
+from ..shared.models.functions import checked_model
+from ..shared.models.options import ModelOptions, lacking
+from ..shared.models.setup import read_only
+from ..shared.models.template import Template
 from ..shared.options import Option, output_count
 from ._methods import EitherKind
 from ._tree_models import TREE_OPTIONS, TreeModel, read_limits

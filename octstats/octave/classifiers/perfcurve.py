@@ -15,7 +15,7 @@ from ..._core.priors import prior_word, read_prior
 from ..._core.scalars import one_of
 from ..._models.curves import running_totals
 from ..shared.gaps import row_weights, warn_of_missing
-from ..shared.model_options import lacking, switch
+from ..shared.models.options import lacking, switch
 from ..shared.options import Option, OptionTable, output_count, outputs
 
 

@@ -16,7 +16,7 @@ from ..._core.scalars import count, one_of, positive
 from ..._core.streams import Seed
 from ..._models.relief import Relief
 from ..shared.gaps import matrix_with_gaps, rows_kept
-from ..shared.model_options import switch_option
+from ..shared.models.options import switch_option
 from ..shared.options import Option, OptionTable, output_count, outputs
 
 _REGRESSION_SIGMA = 50

@@ -16,10 +16,10 @@ from ..._core.streams import Seed
 from ..._models.fitting import with_rows
 from ..._models.learner import cheapest
 from ..._models.trees.forest import ClassForestLearner, ResponseForestLearner
-from ..shared.model_classes import Classifier, LearnedModel, Regressor
-from ..shared.model_functions import checked_model
-from ..shared.model_options import PARALLEL, ModelOptions, lacking, speed_only, switch_option
-from ..shared.model_setup import setting
+from ..shared.models.classes import Classifier, LearnedModel, Regressor
+from ..shared.models.functions import checked_model
+from ..shared.models.options import PARALLEL, ModelOptions, lacking, speed_only, switch_option
+from ..shared.models.setup import setting
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ._methods import METHOD, EitherKind
 

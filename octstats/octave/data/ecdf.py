@@ -13,7 +13,7 @@ from ..._core.scalars import fraction, one_of
 from ..._models.curves import events, survival, survival_error
 from ..shared.drawing import axes, is_axes
 from ..shared.gaps import row_weights
-from ..shared.model_options import switch_option
+from ..shared.models.options import switch_option
 from ..shared.options import Option, OptionTable, output_count, outputs
 
 OPTIONS = OptionTable(

@@ -13,7 +13,7 @@ from ..._core.scalars import count, one_of
 from ..._models.association import deviations_of
 from ..._models.components import completed, hotelling, principal_axes
 from ..shared.gaps import matrix_with_gaps
-from ..shared.model_options import lacking, switch
+from ..shared.models.options import lacking, switch
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.rows import complete_rows, with_gaps
 

@@ -11,8 +11,8 @@ from ..._core.dialect import Dialect
 from ..._core.errors import BadValue, shown
 from ..._core.scalars import is_default
 from ..._core.terms import containments
+from ..._models.glm.regression import Analysis, Glm
 from ..._models.inference import nested_test
-from ..._models.regression import Analysis, Glm
 from ..._search.moves import Moves
 from ..._search.stepwise import Standing
 from ...criteria._submodels import Submodels

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..._arrays import Floats
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import public
-from ..._models.regression import Glm
+from ..._models.glm.regression import Glm
 from ...criteria._glm_arguments import likelihood_of, read_distribution
 from ...criteria._terms_model import TermsLearner
-from ..shared.model_functions import checked_model
-from ..shared.model_options import lacking, switch_option
+from ..shared.models.functions import checked_model
+from ..shared.models.options import lacking, switch_option
 from ..shared.options import Option, OptionTable, output_count
 from .glmfit import LINK
 from .linear_model import GeneralizedLinearModel, LinearModel

@@ -14,9 +14,9 @@ from ..._core.errors import BadValue, public, warn
 from ..._core.scalars import at_least_zero, is_default
 from ..._core.struct import Struct
 from ..._core.variables import table_or_matrix
-from ..._models.glm import Status
-from ..._models.links import LINKS
-from ..._models.regression import Analysis, Glm, Responses
+from ..._models.glm.links import LINKS
+from ..._models.glm.regression import Analysis, Glm, Responses
+from ..._models.glm.solver import Status
 from ...criteria._glm_arguments import likelihood_of, read_distribution, read_link
 from ..shared.options import Option, OptionTable, output_count
 from ..shared.rows import check_squarable, complete_rows, read_responses, with_gaps

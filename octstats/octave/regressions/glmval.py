@@ -12,8 +12,8 @@ from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, public, shown
 from ..._core.frames import check_aligned
 from ..._core.scalars import fraction, is_default
+from ..._models.glm.links import link_of
 from ..._models.inference import critical_value
-from ..._models.links import link_of
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.rows import per_row
 from ..statset import switch

@@ -20,7 +20,7 @@ from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.lasso import ElasticNet
 from ..shared.gaps import matrix_with_gaps, row_weights, rows_kept
-from ..shared.model_options import speed_only, switch
+from ..shared.models.options import speed_only, switch
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.partition_arguments import fold_count
 from ..shared.repetitions import read_splits, repetition_count, repetitions

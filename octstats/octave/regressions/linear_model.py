@@ -6,7 +6,7 @@ from ..._arrays import Floats
 from ..._core.pickling import exported
 from ..._core.scalars import fraction, one_of
 from ..._core.struct import Struct
-from ..shared.model_options import switch_option
+from ..shared.models.options import switch_option
 from ..shared.options import Option, OptionTable
 from .model_methods import TermsModel, brief
 from .result_table import ResultTable

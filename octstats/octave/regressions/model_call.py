@@ -25,9 +25,9 @@ from ..._core.variables import (
     table_or_matrix,
     variable_names,
 )
-from ..._models.regression import Responses
+from ..._models.glm.regression import Responses
 from ...criteria._terms_model import ModelSpec
-from ..shared.model_data import column_places, texts
+from ..shared.models.data import column_places, texts
 from ..shared.options import OptionTable, from_one
 from ..shared.rows import ROW_OPTIONS, check_squarable, read_responses, rows_without_nan
 

@@ -21,10 +21,10 @@ from ..._models.inference import critical_value, nested_test
 from ..._models.recipe import HasRecipe, Recipe
 from ..._models.training import Training
 from ..._random.generators import Uniforms
-from ..shared.model_data import Source
-from ..shared.model_options import PARALLEL, PARTITION_OPTIONS
-from ..shared.model_partitioned import RegressionPartitionedModel
-from ..shared.model_setup import Setup
+from ..shared.models.data import Source
+from ..shared.models.options import PARALLEL, PARTITION_OPTIONS
+from ..shared.models.partitioned import RegressionPartitionedModel
+from ..shared.models.setup import Setup
 from ..shared.options import OptionTable, output_count, outputs
 from ..shared.rows import per_row, with_gaps
 from ..shared.tables import NO_MATHJAX

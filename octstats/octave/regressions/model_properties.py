@@ -13,11 +13,11 @@ from ..._core.dialect import Dialect
 from ..._core.errors import shown, warn
 from ..._core.formula import name_text
 from ..._core.struct import Struct
+from ..._models.glm.regression import Analysis
 from ..._models.inference import explained_shares, information_criteria
-from ..._models.regression import Analysis
 from ...criteria._terms_model import TermsFit, TermsLearner
-from ..shared.model import Model
-from ..shared.model_setup import read_only
+from ..shared.models.base import Model
+from ..shared.models.setup import read_only
 from ..shared.rows import with_gaps
 from .glmfit import warn_of_status
 from .model_call import RegressionData

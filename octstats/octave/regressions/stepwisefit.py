@@ -14,15 +14,15 @@ from ..._core.frames import check_aligned
 from ..._core.struct import Struct
 from ..._core.struct_text import number_text
 from ..._core.variables import table_or_matrix, variable_names
+from ..._models.glm.likelihood import Likelihood
+from ..._models.glm.regression import Analysis, Glm, Responses
 from ..._models.inference import nested_test
-from ..._models.likelihood import Likelihood
-from ..._models.regression import Analysis, Glm, Responses
 from ..._search.moves import Moves, changed
 from ..._search.stepwise import TermPlan, stepwise
 from ...criteria._submodels import Submodels
 from ..data.zscore import zscore
-from ..shared.model_data import column_places
-from ..shared.model_options import switch_option
+from ..shared.models.data import column_places
+from ..shared.models.options import switch_option
 from ..shared.options import Option, OptionTable, output_count, outputs
 from ..shared.rows import check_squarable, complete_rows
 from .result_table import ResultTable

@@ -29,8 +29,8 @@ from ..._core.streams import Seed
 from ...criteria import estimator
 from ...criteria._criterion import Criterion
 from ...criteria._scoring import BuiltInScorer
-from ..shared.model import Model
-from ..shared.model_template import Template
+from ..shared.models.base import Model
+from ..shared.models.template import Template
 from ..shared.options import Option, OptionTable, output_count, split_at_options
 from ..shared.partition_arguments import (
     at_most_one,

@@ -18,7 +18,7 @@ from ..._core.data import (
 from ..._core.errors import BadType, BadValue
 from ..._core.frames import check_aligned
 from ..._models.basis import SMALLEST_LENGTH
-from ..._models.regression import Responses
+from ..._models.glm.regression import Responses
 from ...criteria._glm_arguments import read_response
 
 ROW_OPTIONS = ("Weights", "Offset", "BinomialSize")

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
 
 import octstats as o
-from octstats._models import kernels
+from octstats._models.svm import kernels
 from tests.refusals import assert_refused
 
 IRIS = o.load("fisheriris")

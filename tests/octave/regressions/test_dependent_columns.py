@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import octstats as oc
-from octstats._models.likelihood import Likelihood
-from octstats._models.regression import Glm, Responses
+from octstats._models.glm.likelihood import Likelihood
+from octstats._models.glm.regression import Glm, Responses
 from octstats._search.moves import Moves, changed
 from octstats.criteria._submodels import Submodels
 

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 from scipy import optimize, special
 
 from octstats import OctstatsWarning, criteria, fitglm, glmfit, glmval, mldivide, regress, ridge, stepwisefit
-from octstats._models import glm
 from tests.recorded import data, with_ones
 from tests.refusals import assert_refused
 
@@ -34,7 +33,7 @@ def test_wild_data_solves_the_score_equations(distribution, power, seed):
 
 
 def test_an_unconverged_fit_is_no_loss(monkeypatch):
-    monkeypatch.setattr(glm.fit_glm, "__defaults__", (0, 1, None))
+    monkeypatch.setattr(solver.fit_glm, "__defaults__", (0, 1, None))
     with pytest.warns(OctstatsWarning, match="^deviance: a fit did not converge"):
         assert np.isnan(criteria.deviance("gamma", "log")(data("glm_X"), data("glm_positive")))
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import octstats as oc
 from octstats import OctstatsWarning, stepwisefit, stepwiseglm, stepwiselm
-from octstats._models.regression import Glm
+from octstats._models.glm.regression import Glm
 from octstats._search.moves import Moves
 from octstats._search.stepwise import Standing, TermPlan, stepwise
 from tests.refusals import assert_refused

@@ -1,0 +1,1 @@
+"""Support vector machines, and output codes made of them."""

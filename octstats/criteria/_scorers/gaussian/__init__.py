@@ -1,0 +1,1 @@
+"""The fast scorers of the discriminants and of normal naive Bayes."""

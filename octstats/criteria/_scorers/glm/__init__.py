@@ -1,0 +1,1 @@
+"""The fast scorer of generalised linear models."""

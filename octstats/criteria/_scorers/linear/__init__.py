@@ -1,0 +1,1 @@
+"""The fast scorer of least squares, ridge and their kin. Start at `scorer.py`."""
