@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, special
 
 from octstats import OctstatsWarning, criteria, fitglm, glmfit, glmval, mldivide, regress, ridge, stepwisefit
+from octstats._models.glm import solver
 from tests.recorded import data, with_ones
 from tests.refusals import assert_refused
 
