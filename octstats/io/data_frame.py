@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ def data_frame(table: TextTable) -> Any:
     columns = [_column(fields, table) for _, fields in frame.items()]
     if table.dangles and pd.isna(columns[-1]).all():
         columns.pop()
-    return pd.DataFrame(dict(zip(_names(table, len(columns)), columns)))
+    return pd.DataFrame(dict(zip(_names(table, len(columns)), columns)), copy=False)
 
 
 def _parsed_by_pandas(table: TextTable) -> Any:
@@ -61,8 +62,15 @@ def _parsed_by_pandas(table: TextTable) -> Any:
     ends_with_cr = re.search(rb"\r[^\n]", table.data[:_BLOCK])  # which pandas misreads beside blanks
     if ends_with_cr or table.ends_rows or table.spelling.decimal == table.delimiter or table.options.gaps:
         return None
+    # pandas shares a file among threads, but not a stream. It skips rows and not lines, so no quote
+    # may be left open.
+    path = table.path
+    if any(line.count('"') % 2 for line in islice(table.lines(0), table.skipped)):
+        path = None
     read = partial(
         pd.read_csv,
+        skiprows=table.skipped if path else 0,
+        compression=None,
         sep=r"\s+" if table.delimiter == BLANKS else table.delimiter,
         decimal=table.spelling.decimal,
         header=None,
@@ -74,9 +82,9 @@ def _parsed_by_pandas(table: TextTable) -> Any:
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
             try:
-                frame = read(table.stream(table.skipped))
+                frame = read(path or table.stream(table.skipped))
             except pd.errors.DtypeWarning:  # it read a part of some column as numbers
-                frame = read(table.stream(table.skipped), low_memory=False)
+                frame = read(path or table.stream(table.skipped), low_memory=False)
     except ValueError:
         return None
     first, last = frame.iloc[:, 0], frame.iloc[:, -1]
@@ -107,9 +115,9 @@ def _column(fields: Any, table: TextTable) -> Any:
 
     if fields.dtype.kind in "iu":
         doubles = fields.to_numpy(float)
-        return doubles if abs(doubles).max() < _LARGEST_EXACT_INTEGER else fields.to_numpy()
+        return doubles if abs(doubles).max() < _LARGEST_EXACT_INTEGER else fields
     if fields.dtype.kind in "fb":
-        return fields.to_numpy()
+        return fields
     codes, distinct = pd.factorize(fields.astype(object).where(fields.notna(), ""))
     gaps = table.spelling.gaps
     words = [str(word).strip() for word in distinct]

@@ -59,6 +59,8 @@ class TextTable(TextFile):
     ) -> None:
         super().__init__(data, options, uncommented)
         self.notes = reading.notes
+        self.path = reading.source[0] if reading.source and reading.source[1] is self.data else None
+        """The file, if `data` is just what it holds."""
         sample = _first(self.rows(self.skipped))
         if not sample:
             raise Unreadable("it holds no numbers or labels")

@@ -38,6 +38,8 @@ class Reading:
         """For each variable, the kinds of value and the reason for each."""
         self.notes: list[str] = []
         """What else the user must be warned of."""
+        self.source: tuple[str, bytes] | None = None
+        """The file's path, and its bytes as they are stored."""
         self._unpacked = self._expanded = 0
 
     def wants(self, name: str) -> bool:

@@ -165,3 +165,11 @@ def test_more_of_a_spreadsheet(workbook, written):
     assert columns(readtable(workbook, "Sheet", "marks"))["a"] == ["% fat", "# kids"]
     assert_refused(lambda: readtable(workbook, "Sheet", 3), ValueError, "readtable", "is empty; 'Sheet' may")
     assert_refused(lambda: readtable(written(b"\xd0\xcf\x11\xe0")), ValueError, "readtable", "an .xls file")
+
+
+@pytest.mark.parametrize("head", ["a,b,c\n", "Title\n\na,b,c\n", '"a\nand more",b,c\n'])
+def test_a_table_loses_no_row_under_its_heading_and_can_be_changed(head, tmp_path):
+    (path := tmp_path / "table.csv").write_text(head + "1,0.5,TRUE\n2,1.5,FALSE\n3,2.5,TRUE\n")
+    table = readtable(path)
+    table.iloc[0] = 7, 8, False
+    assert table.to_numpy().tolist() == [[7, 8, False], [2, 1.5, False], [3, 2.5, True]]

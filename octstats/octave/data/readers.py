@@ -208,6 +208,7 @@ def content_of(caller: str, path: object) -> Iterator[tuple[bytes, Reading]]:
     if stored.startswith(_OLD_EXCEL):
         raise BadValue(f"{file} is an .xls file; save it as .xlsx, or use pandas.read_excel")
     with reading_of(caller, file) as reading, damage_as_unreadable(), undecodable_as_unreadable():
+        reading.source = str(file.absolute()), stored
         yield gunzipped(stored, reading), reading
 
 
