@@ -2,14 +2,12 @@
 
 import warnings
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 import octstats as oc
+from tests.benchmarks.real_data import ARRHYTHMIA
 from tests.benchmarks.timing import classes_of, memory, regression_data, seconds, speedup
-
-ARRHYTHMIA = Path(__file__).parents[3] / "shared/data/arrhythmia.csv.gz"
 
 
 def _lasso_cases():

@@ -4,6 +4,7 @@ import inspect
 import pickle
 import re
 import warnings
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -30,7 +31,9 @@ FIRST_ARGUMENTS += [
     (model, X, g),
     (model.crossval(kfold=2, rng=0),),
 ]
-FIRST_ARGUMENTS += [(octstats.fitctree(X, g),), (octstats.TreeBagger(2, X, g, oob_prediction="on", rng=0),)]
+FIRST_ARGUMENTS += [(octstats.fitctree(X, g),)]
+if find_spec("sklearn"):
+    FIRST_ARGUMENTS += [(octstats.TreeBagger(2, X, g, oob_prediction="on", rng=0),)]
 
 
 def parameters(name, module=octstats):
@@ -57,6 +60,8 @@ def test_nargout_is_a_keyword(name):
 @pytest.mark.parametrize("module", [octstats, matlab], ids=["octave", "matlab"])
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_unknown_keywords_are_refused_and_known_ones_documented(name, module, monkeypatch):
+    if name.startswith("oob"):
+        pytest.importorskip("sklearn")
     tables, find = set(), OptionTable.find
 
     def noting_the_table(table, option, *arguments, **keywords):

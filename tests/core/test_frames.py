@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import octstats
 from octstats import crossval, cvpartition, grp2idx, matlab, sequentialfs
@@ -40,8 +40,9 @@ def test_rows_in_another_order(name, call):
 
 
 def test_repeated_row_labels():
-    labelled = X.set_axis(g), y.set_axis(g)
-    assert_array_equal(crossval(sse, *labelled, rng=1), crossval(sse, X, y, rng=1))
+    # y itself is fitted exactly, so its losses are rounding, whatever the order of its rows.
+    labelled = X.set_axis(g), (y**2).set_axis(g)
+    assert_allclose(crossval(sse, *labelled, rng=1), crossval(sse, X, y**2, rng=1), rtol=1e-10)
     assert_refused(
         lambda: crossval(sse, labelled[0], labelled[1].sort_index()), ValueError, "crossval", "sorting them"
     )

@@ -211,7 +211,11 @@ def test_spearman_on_few_rows_is_exact(tail, alternative, rows, random):
     X, y = random.normal(size=(rows, 3)), random.normal(size=rows)
     for x, p in zip(X.T, corr(X, y, type="spearman", tail=tail, nargout=2)[1]):
         exact = stats.permutation_test(
-            [stats.rankdata(x)], stats.rankdata(y).dot, permutation_type="pairings", alternative=alternative
+            [stats.rankdata(x)],
+            stats.rankdata(y).dot,
+            vectorized=False,
+            permutation_type="pairings",
+            alternative=alternative,
         )
         assert_allclose(p, exact.pvalue)
 

@@ -1,15 +1,14 @@
 """Support vector machines, output codes, trees and forests, against scikit-learn."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 import octstats as o
 from tests.benchmarks.classifiers import fit_and_predict
+from tests.benchmarks.real_data import ARRHYTHMIA
 from tests.benchmarks.timing import CLOCK, classes_of, regression_data, speedup
 
-ARRHYTHMIA = Path(__file__).parents[3] / "shared" / "data" / "arrhythmia.csv.gz"
 RBF = {"KernelFunction": "rbf"}
 
 
