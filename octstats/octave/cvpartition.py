@@ -1,12 +1,13 @@
 """cvpartition, with test, training, repartition and summary."""
 
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import numpy as np
 
 from .._arrays import Ints, Mask
-from .._core.data import float_vector, is_pandas
+from .._core.data import check_aligned, float_vector, is_pandas
 from .._core.dialect import OCTAVE, Dialect
 from .._core.errors import BadType, BadValue, named, public, shown
 from .._core.labels import encode_rows
@@ -52,6 +53,8 @@ class cvpartition:
     _scheme: Scheme | None
     _kind: Kind
     _dialect = OCTAVE
+    _rows: Any = None
+    """A frame with no column, and the row labels of the pandas argument that it was made from."""
 
     @named("cvpartition")
     def __init__(
@@ -62,6 +65,8 @@ class cvpartition:
         given = OPTIONS.given(arguments[has_subject:], keywords, dialect)
         chosen = chosen_kind(given)
         stream = dialect.uniforms(rng)
+        for labelled in filter(is_pandas, [*arguments[:1], *given.values()]):
+            vars(self).update(_rows=sys.modules["pandas"].DataFrame(index=labelled.index))
         if chosen == "CustomPartition":
             if has_subject or sum(value is not None for value in given.values()) > 1:
                 raise BadValue(
@@ -81,6 +86,10 @@ class cvpartition:
             dialect=dialect,
         )
         _fill(self, scheme.draw(stream), scheme, dialect)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle must open without pandas."""
+        return {name: value for name, value in vars(self).items() if name != "_rows"}
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"cvpartition: a partition is read-only, so {name} cannot be set")
@@ -175,7 +184,9 @@ class cvpartition:
         else:
             stream = self._dialect.uniforms(rng) if is_default(seed) else _seeded(seed, self._dialect)
             partition = scheme.draw(stream, again=True)
-        return wrapped(partition, scheme, self._dialect)
+        drawn = wrapped(partition, scheme, self._dialect)
+        vars(drawn).update(_rows=self._rows)
+        return drawn
 
     @public
     def summary(self, *, nargout: int = 1) -> Summary:
@@ -191,6 +202,7 @@ class cvpartition:
         """
         if X is not None and (rows := X.shape[0] if hasattr(X, "shape") else len(X)) != self.NumObservations:
             raise BadValue(f"the partition is of {self.NumObservations} rows, but X has {rows}")
+        check_row_order(self, "the partition", X, y)
         if groups is not None:
             _check_whole(groups, self._partition)
         return ((train, test.copy()) for train, test in each_split([self._partition]))
@@ -249,6 +261,13 @@ def unwrapped(c: object) -> tuple[Partition, Scheme | None]:
     """The sets of a cvpartition, and the scheme that drew them unless they are custom."""
     checked = checked_partition(c)
     return checked._partition, checked._scheme
+
+
+def check_row_order(c: object, name: str, *data: Any) -> None:
+    """Refuse a partition that was made from the data's rows in another order, and so splits its groups."""
+    if isinstance(c, cvpartition) and c._rows is not None:
+        for part in data:
+            check_aligned(**{"the data": part, f"the labels of {name}": c._rows})
 
 
 def checked_partition(c: object) -> cvpartition:

@@ -19,6 +19,7 @@ from ..._core.sets import Validation
 from ..._core.streams import Seed
 from ..._core.struct import Struct
 from ..._models.lasso import ElasticNet
+from ..cvpartition import check_row_order
 from ..shared.gaps import matrix_with_gaps, row_weights, rows_kept
 from ..shared.models.options import speed_only, switch
 from ..shared.options import Option, OptionTable, output_count, outputs
@@ -143,6 +144,7 @@ def lasso(
     wanted = output_count(nargout, 2)
     options = OPTIONS.parse(pairs, keywords, dialect)
     check_aligned(X=X, y=y, Weights=options["Weights"])
+    check_row_order(options["CV"], "CV", X, y)
     check_not_swapped(X, y, "lasso(X, y)")
     given, response = matrix_with_gaps(X, "X"), float_vector(y, "y")
     names = _names(options["PredictorNames"], X, given.shape[1])

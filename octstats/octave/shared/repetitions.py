@@ -7,7 +7,7 @@ from ..._core.errors import BadType, BadValue, shown, warn
 from ..._core.partition import Splits, splits_from
 from ..._core.scheme import Scheme
 from ..._core.streams import Seed
-from ..cvpartition import cvpartition, unwrapped
+from ..cvpartition import check_row_order, cvpartition, unwrapped
 
 
 def read_splits(value: Any, name: str, data: Sequence[Any]) -> tuple[Splits, Scheme | None]:
@@ -16,6 +16,7 @@ def read_splits(value: Any, name: str, data: Sequence[Any]) -> tuple[Splits, Sch
     if isinstance(value, cvpartition):
         if value.NumObservations != rows:
             raise BadValue(f"{name} is a partition of {value.NumObservations} rows, but the data has {rows}")
+        check_row_order(value, name, *data)
         return unwrapped(value)
     if isinstance(value, str | type) or not (hasattr(value, "split") or isinstance(value, Iterable)):
         raise BadType(f"{name} must be a cvpartition, a splitter or (train, test) pairs, not {shown(value)}")

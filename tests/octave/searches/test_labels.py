@@ -1,10 +1,12 @@
 """pandas labels in searches and criteria."""
 
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from octstats import bestsubset, criteria, nestedfs, sequentialfs
+from octstats import bestsubset, criteria, crossval, cvpartition, fitcdiscr, lasso, nestedfs, sequentialfs
 from tests.refusals import assert_refused
 
 pd = pytest.importorskip("pandas")
@@ -73,3 +75,28 @@ def test_a_history_prints_its_names(table):
     lines = [line.split() for line in str(history).splitlines()[1:]]
     assert [line[3] for line in lines[:3]] == ["Name", "b", "d"]
     assert [line[-1] == "chosen" for line in lines[1:]] == history.to_frame().Chosen.tolist() == [0, 1, 0, 0]
+
+
+def test_a_partition_made_from_rows_in_another_order_is_refused(table):
+    X, y = table
+    groups = pd.Series(np.arange(80) // 4).sample(frac=1, random_state=0)
+    grouped = cvpartition(80, "KFold", 4, "GroupingVariables", groups)
+    for c in (
+        grouped,
+        grouped.repartition(),
+        cvpartition(groups % 2),
+        cvpartition("CustomPartition", groups),
+    ):
+        for name, call in {
+            "sequentialfs": lambda c=c: sequentialfs(FUN, X, y, cv=c),
+            "nestedfs": lambda c=c: nestedfs(FUN, X, y, outer_cv=c),
+            "crossval": lambda c=c: crossval(FUN, X, y, partition=c),
+            "fitcdiscr": lambda c=c: fitcdiscr(X, y > 0, cv_partition=c),
+            "lasso": lambda c=c: lasso(X, y, cv=c),
+            "split": lambda c=c: c.split(X),
+        }.items():
+            assert_refused(call, ValueError, name, "different orders")
+        assert_array_equal(
+            sequentialfs(FUN, X.loc[groups.index], y[groups.index], cv=c, nfeatures=2), [0, 1, 0, 1]
+        )
+        assert b"pandas" not in pickle.dumps(c)

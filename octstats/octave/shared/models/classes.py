@@ -19,6 +19,7 @@ from ...._models.losses import LOSSES_OF_CLASS
 from ...._models.recipe import Recipe
 from ...._models.training import Training, balanced
 from ...._random.generators import Uniforms
+from ...cvpartition import check_row_order
 from ..options import Option, OptionTable, output_count, outputs
 from .base import Model
 from .data import read_rows, read_training, response_and_pairs
@@ -73,6 +74,7 @@ class LearnedModel(OnRows, Model):
         recipe = cls._recipe_from(options, dialect)
         setup = Setup(recipe, cls._options.settings(options), *read_training(caller, X, Y, options, recipe))
         if (pairs or keywords) and (chosen_partition(options) or options["CrossVal"]):
+            check_row_order(options["CVPartition"], "CVPartition", X, Y)
             return cls._partitioned(cls, setup, options, rng)
         return cls._fitted_to(setup, rng)
 
