@@ -36,6 +36,7 @@ from numpy.typing import ArrayLike
 from ._arrays import Array, Floats, Ints, Mask
 from ._core.data import (
     as_array,
+    check_aligned,
     check_same_rows,
     column_like,
     finite,
@@ -45,7 +46,7 @@ from ._core.data import (
     float_vector,
 )
 from ._core.errors import BadType, BadValue, public, shown
-from ._core.frames import by_label, check_aligned, column_names
+from ._core.frames import by_label, column_names
 from ._core.labels import encode
 from ._core.partition import slices
 from ._core.penalties import checked_penalties, checked_penalty

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ._arrays import Mask
-from ._core.data import check_aligned, is_pandas
+from ._core.data import check_aligned, is_pandas, is_table
 from ._core.dialect import OCTAVE
 from ._core.errors import BadValue, import_extra, named
 from ._core.scalars import at_least_zero, flag, is_default
@@ -143,7 +143,7 @@ class SequentialSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         criterion = _as_criterion(self.criterion)
         check_aligned(X=X, y=y, groups=groups)
         # The criterion judges the values: it may encode text or take NaN, and a column may be kept out.
-        if is_pandas(X) and X.ndim == 2:
+        if is_table(X):
             validate_data(self, X, y, skip_check_array=True)
             y = y if is_pandas(y) else check_array(y, ensure_2d=False, dtype=None, input_name="y")
         else:

@@ -27,6 +27,15 @@ def is_categorical(value: object) -> bool:
     return type(getattr(value, "dtype", None)).__name__ == "CategoricalDtype"
 
 
+def is_table(value: Any) -> bool:
+    return is_pandas(value) and value.ndim == 2
+
+
+def is_index(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.Index)
+
+
 def is_sparse(value: object) -> bool:
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and bool(sparse.issparse(value))

@@ -1,19 +1,19 @@
 """pandas labels: used where they have one meaning, and refused where they have two."""
 
+import sys
 from collections import Counter
 from typing import Any
 
 import numpy as np
 
 from .._arrays import Array
-from .data import check_aligned as check_aligned
-from .data import is_pandas
+from .data import is_pandas, is_table
 from .errors import BadValue, shown
 
 
 def column_names(data: Any) -> Array | None:
     """The column labels of a DataFrame."""
-    if not is_pandas(data) or data.ndim != 2:
+    if not is_table(data):
         return None
     return np.fromiter(data.columns, object, data.shape[1])
 
@@ -34,6 +34,11 @@ def columns_like(sample: Any, names: Array | None, name: str) -> Any:
     if own == wanted:
         return frame
     return frame.take(_places(own, wanted, name, "lacks the column {} of the training data"), axis=1)
+
+
+def stacked(train: Any, test: Any) -> Any:
+    """Two tables as one, column by position, so that their factors get the same levels."""
+    return sys.modules["pandas"].concat([train, test.set_axis(train.columns, axis=1)])
 
 
 def by_label(values: Any, labels: Array | None, name: str) -> Any:

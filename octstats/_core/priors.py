@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from .._arrays import Array, Floats, Ints
-from .data import as_floats, float_vector, is_pandas
+from .data import as_floats, float_vector, is_table
 from .errors import BadValue, shown
 from .frames import by_label
 from .labels import MISSING, Labels, encode
@@ -74,7 +74,7 @@ def read_cost(cost: Any, levels: Array) -> Floats | None:
     places = None
     if isinstance(cost, Mapping):
         places, cost = _from_struct(cost, _COST_FIELDS, levels, "Cost")
-    elif is_pandas(cost) and cost.ndim == 2:
+    elif is_table(cost):
         rows, columns = (by_label(axis.to_series(), levels, "Cost") for axis in cost.axes)
         cost = cost.loc[rows, columns]
     matrix = as_floats(cost, "Cost")

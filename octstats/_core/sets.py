@@ -122,4 +122,5 @@ class SetCalls:
 
 def over_rows(job: Callable[[Ints, Ints], Any], name: str, splits: Splits, run: Runner) -> list[Any]:
     """`job(training rows, test rows)` for each set, for a caller that cuts its own data."""
-    return SetCalls(job, name, [np.arange(splits.rows)], Validation([splits])).spread(run)
+    validation = Validation([splits])
+    return validation.each(lambda number: job(*validation.sides(number)), name, run)

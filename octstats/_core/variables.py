@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array, Floats, Ints, Mask
-from .data import as_array, as_floats, float_matrix, is_categorical, is_pandas
+from .data import as_array, as_floats, float_matrix, is_categorical, is_pandas, is_table
 from .errors import BadValue, shown
 from .formula import parse_formula
 from .frames import column_names, columns_like
@@ -91,14 +91,14 @@ class Variables:
         return replace(self, levels=levels), recoded
 
 
-def is_table(value: Any) -> bool:
-    return is_pandas(value) and value.ndim == 2
+def numbered_names(count: int) -> list[str]:
+    return [f"x{number}" for number in range(1, count + 1)]
 
 
 def variable_names(data: Any) -> list[str]:
     """A table's column labels as text, or x1, x2, ... for a matrix."""
     if not is_table(data):
-        return [f"x{number}" for number in range(1, data.shape[1] + 1)]
+        return numbered_names(data.shape[1])
     return [str(label) for label in data.columns.tolist()]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._arrays import Floats
 from .._core.partition import slices
+from .basis import column_squares
 
 # Sums over the rows that two columns share are trusted if centring leaves this share of their squares.
 _LEAST_SHARE = 1e-4
@@ -45,10 +46,6 @@ def deviations_of(X: Floats) -> tuple[Floats, Floats, Floats]:
     return counts, means, shifted
 
 
-def _squares(deviations: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", deviations, deviations))
-
-
 @dataclass(frozen=True)
 class MeanDifference:
     """For each column, the mean of x less that of y."""
@@ -62,7 +59,7 @@ class MeanDifference:
 
 def mean_difference(x: Floats, y: Floats, pooled: bool) -> MeanDifference:
     """Without pooling, the degrees of freedom are Welch and Satterthwaite's."""
-    summaries = [(n, mean, _squares(deviations)) for n, mean, deviations in map(deviations_of, (x, y))]
+    summaries = [(n, mean, column_squares(deviations)) for n, mean, deviations in map(deviations_of, (x, y))]
     counts, means, squares = np.array(summaries).swapaxes(0, 1)
     if pooled:
         df = np.maximum(counts.sum(axis=0) - 2, 0)
@@ -84,7 +81,7 @@ def correlations(X: Floats, Y: Floats, kind: str, tail: str | None) -> Floats:
     left = _centred_or_nan(X, kind)
     right = left if Y is X else _centred_or_nan(Y, kind)
     products = left.T @ right
-    squares = [products.diagonal()] * 2 if Y is X else [_squares(left), _squares(right)]
+    squares = [products.diagonal()] * 2 if Y is X else [column_squares(left), column_squares(right)]
     found = _with_probabilities(_cosines(products, *squares), len(X), tail)
     if kind == "spearman" and tail and len(X) <= _MOST_PERMUTED:
         _count_orders(found, squares, len(X), tail)
@@ -163,7 +160,7 @@ def _kendall_by_signs(X: Floats, Y: Floats) -> Floats:
         signs = (block - columns[:, None]).reshape(len(columns), -1)
         signs.clip(-1, 1, out=signs)
         products += weight * (signs[:width] @ signs[right].T)
-        squares += weight * _squares(signs.T)
+        squares += weight * column_squares(signs.T)
     left = squares[:width]
     return _with_probabilities(_cosines(products, left, left if Y is X else squares[right]), rows, None)
 

@@ -69,6 +69,14 @@ def rounding_noise(lengths: Floats, offsets: Floats | float, rows: int) -> Float
     )
 
 
+def squared_lengths(rows: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))
+
+
+def column_squares(A: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", A, A))
+
+
 def column_lengths(A: Floats) -> Floats:
     """Euclidean lengths, safe from overflow and underflow."""
     largest = np.abs(A).max(axis=0, initial=0)

@@ -63,10 +63,6 @@ def explained_shares(error: Any, total: float, coefficients: Any, rows: int) -> 
         return {"Ordinary": 1 - left, "Adjusted": (1 - left * (rows - 1) / freedom)[()]}
 
 
-def squared_lengths(rows: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", rows, rows))
-
-
 def _lengths(rows: Floats) -> Floats:
     """A spread has the inverse units of its column, which may be too large or too small to square."""
     return np.asarray(np.hypot.reduce(rows, axis=1, initial=0))

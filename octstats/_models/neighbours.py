@@ -7,8 +7,7 @@ import numpy as np
 
 from .._arrays import Floats, Ints, Mask
 from .._core.partition import slices
-from .basis import centred
-from .inference import squared_lengths
+from .basis import centred, squared_lengths
 
 # Distances are made in blocks of about this many, which stay in the processor's cache.
 BLOCK = 2**16

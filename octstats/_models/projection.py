@@ -11,8 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from .._arrays import Floats, Ints, Mask
-from .basis import centred, column_lengths, rounding_noise
-from .inference import squared_lengths
+from .basis import centred, column_lengths, rounding_noise, squared_lengths
 from .least_squares import EXACT_FIT, weighted
 
 

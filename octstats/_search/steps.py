@@ -39,6 +39,10 @@ class Outcome:
     chosen: int | None = None
     """The step whose selection is the result."""
 
+    @property
+    def tried(self) -> list[Step]:
+        return [*self.steps, self.rejected] if self.rejected else self.steps
+
 
 Observer = Callable[[Step], None]
 

@@ -1,7 +1,6 @@
 """What the built-in criteria share: checking their data, and the offer of a fast scorer."""
 
 import string
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
@@ -9,10 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from .._arrays import Array, Floats, Ints, Mask
-from .._core.data import check_aligned, check_same_rows, finite, float_matrix
+from .._core.data import check_aligned, check_same_rows, finite, float_matrix, is_table
 from .._core.errors import BadType, BadValue, named
-from .._core.frames import column_names, columns_like
-from .._core.variables import is_table, read_variables
+from .._core.frames import column_names, columns_like, stacked
+from .._core.variables import read_variables
 from .._models.fitting import LARGEST
 from .._models.learner import Learner
 from .._search.exhaustive import Batch
@@ -87,8 +86,7 @@ class Criterion(ABC):
             has_factors(train) and is_table(test) and train.shape[1] == test.shape[1]
         ):
             return train, test
-        both = sys.modules["pandas"].concat([train, test.set_axis(train.columns, axis=1)])
-        X, _ = self.expanded(both, "Xtrain, with Xtest below it,")
+        X, _ = self.expanded(stacked(train, test), "Xtrain, with Xtest below it,")
         return X[: len(train)], X[len(train) :]
 
     def check_use(self, data_arguments: int, in_sample: bool) -> None:

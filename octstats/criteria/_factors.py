@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Floats, Ints
+from .._core.data import is_table
 from .._core.design import Design
 from .._core.errors import BadValue
-from .._core.variables import Variables, is_table
+from .._core.variables import Variables
 
 # Beyond this many levels, a factor with under two rows a level is a name, or numbers that were read as text.
 _FEW_LEVELS = 20

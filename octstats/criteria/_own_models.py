@@ -1,6 +1,5 @@
 """A template or a fitted model, as the learner of `estimator`."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -8,10 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from .._arrays import Array, Floats, Mask
-from .._core.data import as_vector, float_matrix
+from .._core.data import as_vector, float_matrix, is_table
 from .._core.errors import BadValue
+from .._core.frames import stacked
 from .._core.pickling import stored
-from .._core.variables import is_table, read_variables
+from .._core.variables import read_variables
 from .._models.fitting import fit_classes, fit_responses
 from .._models.learner import ClassLearner, Fitted
 from .._models.recipe import Recipe
@@ -82,8 +82,7 @@ class OwnModel:
             return self, Xtrain, Xtest
         if not is_table(Xtrain) or not is_table(Xtest):
             raise BadValue("Xtrain and Xtest must have the same text, bool or categorical columns")
-        both = sys.modules["pandas"].concat([Xtrain, Xtest.set_axis(Xtrain.columns, axis=1)])
-        variables, coded = read_variables(both, "X")
+        variables, coded = read_variables(stacked(Xtrain, Xtest), "X")
         learner = replace(self, levels=level_counts(variables), names=variables.names)
         return learner, coded[: len(Xtrain)], coded[len(Xtrain) :]
 

@@ -171,8 +171,7 @@ def history_of(
     groups: Array,
 ) -> History:
     """The outcome's steps are in the user's columns, and `sizes` counts their units."""
-    steps, rejected = outcome.steps, outcome.rejected
-    tried = [*steps, rejected] if rejected else steps
+    steps, rejected, tried = outcome.steps, outcome.rejected, outcome.tried
     scores = np.full((len(tried), len(names)), np.nan)
     moved = np.zeros(scores.shape, dtype=np.int8)
     for row, step in enumerate(tried):

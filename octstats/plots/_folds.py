@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._arrays import Array, Ints
+from .._core.data import check_aligned
 from .._core.errors import BadValue, public
-from .._core.frames import check_aligned
 from .._core.labels import MISSING, Labels, encode, encode_rows
 from .._random.folds import ALWAYS_TRAINS
 from ..octave.cvpartition import checked_partition, cvpartition, unwrapped

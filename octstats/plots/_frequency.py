@@ -8,6 +8,7 @@ import numpy as np
 from .._arrays import Mask
 from .._core.data import as_array
 from .._core.errors import BadType, BadValue, public, shown
+from .._core.variables import numbered_names
 from ..octave.history import History
 from ..octave.searches.nested import NestedResult
 from ..octave.shared.drawing import BLUE, GREY, PALE, axes, legend_above
@@ -28,7 +29,7 @@ def frequency(result: Any, ax: "Axes | None" = None) -> "Axes":
     """
     masks, history = _selections(result)
     width = masks.shape[1]
-    columns, names = units_of(history) if history else (np.arange(width), [f"x{j + 1}" for j in range(width)])
+    columns, names = units_of(history) if history else (np.arange(width), numbered_names(width))
     shares = masks.mean(axis=0)[columns]
     is_nested = isinstance(result, NestedResult)
     final = result.tf[columns] if is_nested else np.ones(len(columns), dtype=bool)

@@ -10,8 +10,8 @@ import numpy as np
 from ..._arrays import Floats, Ints, Mask
 from ..._core.errors import BadValue
 from ..._core.pickling import stored
-from ..basis import centred, column_lengths, rounding_noise
-from ..inference import Estimates, squared_lengths
+from ..basis import centred, column_lengths, rounding_noise, squared_lengths
+from ..inference import Estimates
 from .likelihood import Likelihood
 from .solver import MOST_STEPS, Sample, Status, fit_finite, fit_glm
 from .span import Span, inverse_factor

@@ -11,6 +11,7 @@ from ..._arrays import Floats
 from ..._core.errors import import_extra, warn
 from ..._core.partition import slices
 from ..._core.pickling import stored
+from ..basis import squared_lengths
 from ..learner import Unfittable
 from .planes import Sample
 
@@ -79,7 +80,7 @@ class Kernel:
         return alpha, bias, form
 
     def _check_range(self, X: Floats) -> None:
-        if self.order and self.order * np.log1p(_squared_lengths(X).max()) > np.log(np.finfo(np.float32).max):
+        if self.order and self.order * np.log1p(squared_lengths(X).max()) > np.log(np.finfo(np.float32).max):
             raise Unfittable("the polynomial kernel overflows; use 'Standardize' or a larger 'KernelScale'")
 
     def _fitted(self, X: Floats, signs: Floats, bounds: Floats) -> Any:
@@ -131,15 +132,11 @@ def _spare_stream() -> "np.random.RandomState":
     return np.random.RandomState(0)
 
 
-def _squared_lengths(X: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", X, X))
-
-
 def _negated_squared_distances(X: Floats, Z: Floats) -> Floats:
     """As one product, (x, |x|^2, 1)'(2 z, -1, -|z|^2), where that loses no digits."""
     centre = Z.mean(axis=0)
     left, right = X - centre, Z - centre
-    of_left, of_right = _squared_lengths(left), _squared_lengths(right)
+    of_left, of_right = squared_lengths(left), squared_lengths(right)
     if max(of_left.max(), of_right.max()) > _EXPANDABLE:
         from scipy.spatial.distance import cdist
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._arrays import Array
-from ..._core.data import check_not_swapped, column_like, finite, float_matrix
+from ..._core.data import check_aligned, check_not_swapped, column_like, finite, float_matrix
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public
-from ..._core.frames import check_aligned, column_names, columns_like
+from ..._core.frames import column_names, columns_like
 from ..._core.labels import MISSING, encode
 from ..._core.priors import prior_word, read_prior
 from ..._core.scalars import is_default, one_of, optional

@@ -6,10 +6,9 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from ..._arrays import Array, Ints
-from ..._core.data import check_same_rows
+from ..._core.data import check_aligned, check_same_rows
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public
-from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, Order, encode, encode_together
 from ..shared.options import Option, OptionTable, output_count, outputs
 

@@ -6,10 +6,9 @@ from typing import Any, Literal, NamedTuple, overload
 import numpy as np
 
 from ..._arrays import EPS, Floats, Ints, Mask
-from ..._core.data import as_array, check_same_rows, finite_matrix, finite_vector, float_vector
+from ..._core.data import as_array, check_aligned, check_same_rows, finite_matrix, finite_vector, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public, shown
-from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, Labels, encode
 from ..._core.priors import prior_word, read_prior
 from ..._core.scalars import one_of

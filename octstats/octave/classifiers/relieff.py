@@ -6,10 +6,9 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from ..._arrays import Floats, Ints
-from ..._core.data import check_not_swapped, float_vector
+from ..._core.data import check_aligned, check_not_swapped, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public
-from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, Labels, encode
 from ..._core.priors import check_discrete, prior_word, read_prior
 from ..._core.scalars import count, one_of, positive

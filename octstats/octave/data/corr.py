@@ -4,10 +4,9 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
-from ..._core.data import check_same_rows
+from ..._core.data import check_aligned, check_same_rows
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, public
-from ..._core.frames import check_aligned
 from ..._core.scalars import one_of
 from ..._models.association import correlations, pairwise_correlations
 from ..shared.gaps import matrix_with_gaps

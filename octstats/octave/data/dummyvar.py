@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..._arrays import Floats, Ints
-from ..._core.data import as_array, check_same_rows, is_pandas
+from ..._core.data import as_array, check_aligned, check_same_rows, is_table
 from ..._core.errors import BadValue, public
-from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, encode
 from ..shared.options import output_count
 
@@ -41,7 +40,7 @@ def dummyvar(group: Any, *, nargout: int = 1) -> Floats:
            [1., 0., 0.]])
     """
     output_count(nargout)
-    if is_pandas(group) and group.ndim == 2:
+    if is_table(group):
         columns = [column for _, column in group.items()]
     elif isinstance(group, list | tuple) and all(getattr(part, "ndim", 0) for part in group):
         columns = list(group)

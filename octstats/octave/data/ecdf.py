@@ -5,10 +5,9 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from ..._arrays import Floats
-from ..._core.data import check_same_rows, float_vector
+from ..._core.data import check_aligned, check_same_rows, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, public
-from ..._core.frames import check_aligned
 from ..._core.scalars import fraction, one_of
 from ..._models.curves import events, survival, survival_error
 from ..shared.drawing import axes, is_axes

@@ -7,10 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._arrays import Floats
-from ..._core.data import check_not_swapped, check_same_rows, column_like, float_matrix, float_vector
+from ..._core.data import (
+    check_aligned,
+    check_not_swapped,
+    check_same_rows,
+    column_like,
+    float_matrix,
+    float_vector,
+)
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, public, shown
-from ..._core.frames import check_aligned
 from ..._core.scalars import fraction, is_default
 from ..._models.glm.links import link_of
 from ..._models.inference import critical_value

@@ -7,10 +7,10 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from ..._arrays import Floats, Mask
-from ..._core.data import check_not_swapped, column_like, float_vector
+from ..._core.data import check_aligned, check_not_swapped, column_like, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadValue, public, shown, warn
-from ..._core.frames import check_aligned, column_names
+from ..._core.frames import column_names
 from ..._core.partition import each_split
 from ..._core.penalties import checked_penalties
 from ..._core.scalars import at_least_zero, count, integer, one_of, positive

@@ -10,6 +10,7 @@ from ..._core.data import float_matrix, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import BadType, BadValue, public, shown
 from ..._core.scalars import is_default, one_of
+from ..._core.variables import numbered_names
 from ..shared.drawing import BLUE, GREEN, GREY, PALE, VERMILION, axes, literal, penalty_scale
 from ..shared.options import Option, OptionTable, output_count, outputs, split_at_options
 
@@ -78,7 +79,7 @@ def lassoPlot(B: Any, *arguments: Any, nargout: int = 1, dialect: Dialect = OCTA
         ax.errorbar(x, info["MSE"], info["SE"], fmt="o", color=BLUE, ecolor=GREY, elinewidth=1, markersize=3)
         ax.set_ylabel("Mean squared error on test rows")
     else:
-        _traces(ax, x, path, list(names) or [f"x{number + 1}" for number in range(len(path))])
+        _traces(ax, x, path, list(names) or numbered_names(len(path)))
     for name, colour, style in (("MinMSE", GREEN, "--"), ("1SE", VERMILION, ":")):
         if f"Index{name}" in info:
             ax.axvline(x[info[f"Index{name}"] - 1], color=colour, linestyle=style, label=f"Lambda{name}")

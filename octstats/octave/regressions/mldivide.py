@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._arrays import Floats
-from ..._core.data import all_finite, check_same_rows, float_matrix
+from ..._core.data import all_finite, check_aligned, check_same_rows, float_matrix
 from ..._core.errors import public
-from ..._core.frames import check_aligned
 from ..._models.least_squares import minimum_norm
 from ..shared.options import output_count
 

@@ -1,6 +1,5 @@
 """The arguments of fitlm and its kin: the forms of the data, and the ways to give a model."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,11 +7,19 @@ from typing import Any
 import numpy as np
 
 from ..._arrays import Floats, Mask
-from ..._core.data import as_array, check_not_swapped, float_matrix, is_column, is_pandas
+from ..._core.data import (
+    as_array,
+    check_aligned,
+    check_not_swapped,
+    float_matrix,
+    is_column,
+    is_index,
+    is_pandas,
+    is_table,
+)
 from ..._core.dialect import Dialect
 from ..._core.errors import BadType, BadValue, shown
 from ..._core.formula import Formula, parse_formula
-from ..._core.frames import check_aligned
 from ..._core.pickling import stored
 from ..._core.scalars import is_default
 from ..._core.terms import INTERCEPT, MODEL_NAMES, MOST_DEGREE, MOST_TERMS, is_polynomial
@@ -20,7 +27,6 @@ from ..._core.variables import (
     Variables,
     check_distinct,
     columns_at,
-    is_table,
     read_variables,
     table_or_matrix,
     variable_names,
@@ -271,7 +277,7 @@ def _excluded(given: Any, X: Any) -> Mask:
     if given is None:
         return excluded
     values = as_array(given, "Exclude")
-    if values.dtype != bool and isinstance(given, getattr(sys.modules.get("pandas"), "Index", ())):
+    if values.dtype != bool and is_index(given):
         raise BadValue(
             "Exclude is a pandas Index, which means labels; give a mask, as in X.index.isin(labels)"
         )

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from ..._arrays import Floats, Ints
-from ..._core.data import check_same_rows, finite_matrix, finite_vector
+from ..._core.data import check_aligned, check_same_rows, finite_matrix, finite_vector, is_table
 from ..._core.errors import BadValue, public
-from ..._core.frames import check_aligned
 from ..._core.pickling import stored
 from ..._core.scalars import fraction, is_default, optional
 from ..._core.streams import Seed
 from ..._core.struct_text import number_text
-from ..._core.variables import is_table
 from ..._models.inference import critical_value, nested_test
 from ..._models.recipe import HasRecipe, Recipe
 from ..._models.training import Training

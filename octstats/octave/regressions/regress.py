@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._arrays import Floats, Mask
-from ..._core.data import as_floats, as_vector, check_not_swapped, column_like
+from ..._core.data import as_floats, as_vector, check_aligned, check_not_swapped, column_like
 from ..._core.errors import public, warn
-from ..._core.frames import check_aligned
 from ..._core.scalars import fraction, optional
 from ..._core.variables import table_or_matrix
-from ..._models.inference import Estimates, nested_test, outlier_intervals, squared_lengths
+from ..._models.basis import squared_lengths
+from ..._models.inference import Estimates, nested_test, outlier_intervals
 from ..._models.least_squares import minimum_norm
 from ..shared.options import output_count, outputs
 from ..shared.rows import check_squarable, complete_rows, with_gaps

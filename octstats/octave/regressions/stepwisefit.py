@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._arrays import Floats, Mask
-from ..._core.data import check_not_swapped, column_like, float_vector
+from ..._core.data import check_aligned, check_not_swapped, column_like, float_vector
 from ..._core.dialect import OCTAVE, Dialect
 from ..._core.errors import public
-from ..._core.frames import check_aligned
 from ..._core.struct import Struct
 from ..._core.struct_text import number_text
 from ..._core.variables import table_or_matrix, variable_names

@@ -14,6 +14,7 @@ from ..._core.frames import column_names
 from ..._core.partition import used_rows
 from ..._core.sets import Validation
 from ..._core.streams import Seed
+from ..._core.variables import numbered_names
 from ..._search.exhaustive import Batch, every_subset, exhaustive
 from ..._search.greedy import greedy
 from ..._search.plan import NO_FLOOR, Plan, by_rule
@@ -69,18 +70,16 @@ class Search:
             X, owners = fun.expanded(data[0], "X", used_rows(validation.repetitions), usable)
             fitted_units = Units(self.units.of_column[owners])
             fun = fun.for_search(X, data[1], usable[owners])
-            scorer = BuiltInScorer(fun, [X, data[1]], validation, runners, usable[owners])
-            origin = scorer.criterion.origin(scorer.problem.y)
+            built_in = BuiltInScorer(fun, [X, data[1]], validation, runners, usable[owners])
+            scorer = fitted_units.scorer(built_in)
+            origin = built_in.criterion.origin(built_in.problem.y)
             plan = replace(plan, tolerance=replace(plan.tolerance, floor=NO_FLOOR, origin=origin))
             if self.is_exhaustive:
-                batches = scorer.criterion.shortlist(
-                    scorer.problem, plan, fitted_units, fitted_units.scorer(scorer)
-                )
+                batches = built_in.criterion.shortlist(built_in.problem, plan, fitted_units, scorer)
         else:
-            scorer = FunctionScorer(fun, data, validation, runners.spread)
-        scorer = fitted_units.scorer(scorer)
-        if self.is_exhaustive:
-            batches = every_subset(plan, len(validation)) if batches is None else batches
+            scorer = self.units.scorer(FunctionScorer(fun, data, validation, runners.spread))
+        if self.is_exhaustive and batches is None:
+            batches = every_subset(plan, len(validation))
         report.start()
         outcome = (
             greedy(scorer, plan, report.step)
@@ -103,9 +102,7 @@ class Search:
         direction = "exhaustive" if self.is_exhaustive else "forward" if self.plan.forward else "backward"
         names = self.names
         if names is None:
-            names = np.array(
-                [f"x{number}" for number in range(1, len(self.units.of_column) + 1)], dtype=object
-            )
+            names = np.array(numbered_names(len(self.units.of_column)), dtype=object)
         groups = names if self.groups is None else self.groups
         in_columns = replace(outcome, steps=list(steps), rejected=rejected)
         return history_of(in_columns, validation, sizes, direction, self.plan.rule, names, groups)

@@ -119,7 +119,7 @@ def nested(
         number = np.isnan(losses).argmax() + 1
         warn(
             f"{words.caller}: Crit is NaN, since {judge_name} is on outer set {number}; is there "
-            f"NaN in the data?"
+            "NaN in the data?"
         )
     means = validation.means(np.array(losses))
     return NestedResult(

@@ -74,8 +74,7 @@ def _named(numbers: Ints, most: int | None = None) -> str:
 
 def cautions(outcome: Outcome, plan: Plan, units: Units, words: Wording, fits_models: bool) -> list[str]:
     """What was right by the manual, but would surprise."""
-    notes, rejected = [], outcome.rejected
-    tried = [*outcome.steps, rejected] if rejected else outcome.steps
+    notes, rejected, tried = [], outcome.rejected, outcome.tried
     blind = [
         (number, step) for number, step in enumerate(tried, 1) if len(step.moved) and np.isnan(step.criterion)
     ]
@@ -99,10 +98,8 @@ def cautions(outcome: Outcome, plan: Plan, units: Units, words: Wording, fits_mo
     ):
         notes.append(
             f"candidates with {_named(units.columns(unfit[0]) + words.first, _MOST_NAMED)} have a "
-            f"criterion of "
-            "Inf, and were passed over; the model cannot be fitted to them on some training set, as "
-            "when a class "
-            "has no variance"
+            "criterion of Inf, and were passed over; the model cannot be fitted to them on some training "
+            "set, as when a class has no variance"
         )
     if rejected and plan.tolerance.floor > NO_FLOOR:
         before = outcome.steps[-1].criterion

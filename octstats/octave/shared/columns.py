@@ -1,13 +1,12 @@
 """Columns that a user names by a mask, by numbers or by labels."""
 
 import numbers
-import sys
 from typing import Any
 
 import numpy as np
 
 from ..._arrays import Array, Mask
-from ..._core.data import as_array, as_vector
+from ..._core.data import as_array, as_vector, is_index
 from ..._core.errors import BadValue, shown
 from ..._core.frames import by_label
 from .options import from_one
@@ -18,7 +17,7 @@ def column_mask(value: Any, name: str, first: int, width: int, names: Array | No
     mask = np.zeros(width, dtype=bool)
     if value is None:
         return mask
-    if _is_index(value) and value.dtype != bool and names is not None:
+    if is_index(value) and value.dtype != bool and names is not None:
         return _labelled(value.tolist(), name, names)
     given = as_vector(as_array(list(value) if isinstance(value, set | frozenset) else value, name), name)
     if given.dtype == object:
@@ -32,7 +31,7 @@ def column_mask(value: Any, name: str, first: int, width: int, names: Array | No
         return given
     if given.dtype.kind in "UO" and any(isinstance(label, str) for label in given.tolist()):
         return _labelled(given.tolist(), name, names)
-    if _is_index(value):
+    if is_index(value):
         raise BadValue(f"{name} is a pandas Index, which means labels, but the data has none; give a mask")
     if names is not None:
         _check_unambiguous(given.tolist(), name, first, names.tolist())
@@ -50,11 +49,6 @@ def column_mask(value: Any, name: str, first: int, width: int, names: Array | No
         given = given + 1
     mask[from_one(given, name, width, ", or use .astype(bool) if it is a 0/1 mask")] = True
     return mask
-
-
-def _is_index(value: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, pandas.Index)
 
 
 def _labelled(labels: list[Any], name: str, names: Array | None) -> Mask:

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..._arrays import Array, Mask
-from ..._core.data import as_array, as_vector, finite, float_vector
+from ..._core.data import as_array, as_vector, check_aligned, finite, float_vector
 from ..._core.dialect import GROUPED, OCTAVE, Dialect
 from ..._core.errors import BadValue, shown, warn
-from ..._core.frames import check_aligned
 from ..._core.labels import MISSING, Labels, encode, encode_rows
 from ..._core.partition import Partition
 from ..._core.scalars import count, flag, integer, positive

@@ -10,14 +10,15 @@ from ..._core.data import (
     all_finite,
     as_array,
     as_floats,
+    check_aligned,
     check_same_rows,
     finite,
     float_vector,
     is_categorical,
 )
 from ..._core.errors import BadType, BadValue
-from ..._core.frames import check_aligned
 from ..._models.basis import SMALLEST_LENGTH
+from ..._models.fitting import with_rows
 from ..._models.glm.regression import Responses
 from ...criteria._glm_arguments import read_response
 
@@ -97,6 +98,4 @@ def check_squarable(y: Floats) -> None:
 
 
 def with_gaps(values: Floats, complete: Mask) -> Floats:
-    spread = np.full((len(complete), *values.shape[1:]), np.nan)
-    spread[complete] = values
-    return spread
+    return with_rows(values.astype(float, copy=False), complete, np.nan)

@@ -1,4 +1,4 @@
-"""What sequentialfs and crossval both do with the function they are given."""
+"""What the searches and crossval all do with the function they are given."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...._arrays import Floats, Ints
-from ...._models.inference import squared_lengths
+from ...._models.basis import squared_lengths
 
 # Up to this size the products of each two columns are kept, so that many Hessians are one matrix product.
 _MOST_PAIR_CELLS = 2**23

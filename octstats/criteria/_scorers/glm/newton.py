@@ -15,10 +15,9 @@ import numpy as np
 
 from ...._arrays import EPS, Floats, Ints, Mask
 from ...._core.partition import slices
-from ...._models.basis import inverses
+from ...._models.basis import inverses, squared_lengths
 from ...._models.glm.likelihood import SOFTENING, Likelihood
 from ...._models.glm.regression import Responses
-from ...._models.inference import squared_lengths
 from .moves import Models
 
 # Predictors are made in blocks of about this many, which stay in the processor's cache, but a few at least.

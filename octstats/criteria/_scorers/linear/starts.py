@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...._arrays import Floats, Ints, Mask
-from ...._models.basis import inverses, rounding_noise
+from ...._models.basis import column_squares, inverses, rounding_noise
 from .data import LinearData, rank_floor
 from .elimination import MOST_CANCELLATION, MOST_GROWTH, Start
 from .moments import FullMoments, Moments, Pair, Penalised, products_by_set
@@ -114,10 +114,6 @@ def _fitted(train: Floats, basis: Mask, penalties: Floats) -> _Fit:
     return _Fit(chosen, whitener, whitener @ coordinates, ~basis, penalties)
 
 
-def _squares(rows: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", rows, rows))
-
-
 class FromRows:
     """Unless `full`, it serves as the `Moments` too, and makes products only when they are asked for."""
 
@@ -133,7 +129,7 @@ class FromRows:
             self._fits.append(fit := _fitted(rows[0], basis[numbers[number]], penalties))
             train, test = fit.sides(*rows)
             squares = self._diagonals[:, number]
-            squares[:] = _squares(train) + penalties * fit.outside, _squares(test)
+            squares[:] = column_squares(train) + penalties * fit.outside, column_squares(test)
             sizes[:, number], stretch[number], growth[number] = self._errors(fit, rows, squares)
             squares[0, fit.basis] *= -1
             if full:
@@ -151,9 +147,9 @@ class FromRows:
     def _errors(self, fit: _Fit, rows: Pair, squares: Floats) -> tuple[Floats, float, float]:
         """The sizes, stretch and growth of one set."""
         data, basis, count = self._data, fit.basis, len(self._data.columns.X)
-        own = np.array([_squares(rows[0]) + fit.penalties, _squares(rows[1])])
+        own = np.array([column_squares(rows[0]) + fit.penalties, column_squares(rows[1])])
         # The squared lengths of the terms that each vector is the sum of.
-        terms = np.array([_squares(np.sqrt(side[basis, None]) * fit.coefficients) for side in own])
+        terms = np.array([column_squares(np.sqrt(side[basis, None]) * fit.coefficients) for side in own])
         terms += own * fit.outside
         terms[1] += terms[0] * np.square(rows[1][:, basis] @ fit.whitener).sum() / max(len(basis), 1)
         averaged = min(_AVERAGED_ROWS / count, 1)
@@ -172,7 +168,7 @@ class FromRows:
     def on_rows(self, Z: Floats) -> Pair:
         """The vectors of the first set on these rows, and the rows' leverages."""
         fit = self._fits[0]
-        return fit.vectors(Z), _squares((Z[:, fit.basis] @ fit.whitener).T)
+        return fit.vectors(Z), column_squares((Z[:, fit.basis] @ fit.whitener).T)
 
     def diagonals(self) -> Pair:
         return self._diagonals[0], self._diagonals[1]

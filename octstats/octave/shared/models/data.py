@@ -11,22 +11,23 @@ import numpy as np
 from ...._arrays import Array, Floats, Ints, Mask
 from ...._core.data import (
     as_array,
+    check_aligned,
     check_not_swapped,
     finite,
     float_vector,
     is_categorical,
     is_column,
     is_pandas,
+    is_table,
 )
 from ...._core.errors import BadType, BadValue, shown, warn
-from ...._core.frames import check_aligned, column_names
+from ...._core.frames import column_names
 from ...._core.labels import MISSING, Labels, encode
 from ...._core.pickling import stored
 from ...._core.priors import check_discrete, in_classes
 from ...._core.variables import (
     Variables,
     check_distinct,
-    is_table,
     read_variables,
     split_table,
     table_or_matrix,
